@@ -2,7 +2,7 @@
 
     python -m benchmarks.alignment_speed [--small] [published | tcga | dask | scale]
 
-Each part takes about a minute on two cores.
+`published` takes about 13 minutes on two cores, and each other part about one.
 """
 
 import argparse
@@ -65,23 +65,20 @@ def plain_recipe(target: pd.DataFrame, source: pd.DataFrame, n_epochs: int, shar
 
 
 def published(small: bool) -> None:
-    """Time one epoch and several, and extend the line to the 100 of a whole fit."""
+    """One whole fit of 100 epochs, each way."""
     tcga = ca.datasets.tcga_mutations()
     target, source = tcga["KIRC"][: 60 if small else None], tcga["KICH"]
     ways = {
-        "plain, a PCA for each K": (4, lambda M, n: plain_recipe(M, source, n, share_pca=False)),
-        "plain, one PCA an epoch": (5, lambda M, n: plain_recipe(M, source, n, share_pca=True)),
-        "paper()": (21, lambda M, n: ca.CancerAlign.paper(n_epochs=n, progress=False).fit(M, sources={"KICH": source})),
+        "plain, a PCA for each K": lambda M, n: plain_recipe(M, source, n, share_pca=False),
+        "plain, one PCA an epoch": lambda M, n: plain_recipe(M, source, n, share_pca=True),
+        "paper()": lambda M, n: ca.CancerAlign.paper(n_epochs=n, progress=False).fit(M, sources={"KICH": source}),
     }
     rows = {}
-    for name, (n_epochs, way) in ways.items():
+    for name, way in ways.items():
         way(target[:40], 1)  # imports
-        n_epochs = 2 if small else n_epochs
-        one, several = (measure(partial(way, target, n)) for n in (1, n_epochs))
-        each = (several.seconds - one.seconds) / (n_epochs - 1)
-        rows[name] = {"s an epoch": each, "s for 100 epochs": one.seconds + 99 * each, "peak MB": several.peak_mb}
+        rows[name] = figures(measure(partial(way, target, 2 if small else 100)))
     table = pd.DataFrame(rows).T
-    show("KIRC to KICH", table.assign(times_paper=table["s for 100 epochs"] / table["s for 100 epochs"].iloc[-1]))
+    show("KIRC to KICH", table.assign(times_paper=table["seconds"] / table["seconds"].iloc[-1]))
 
 
 def figures(run: Measured) -> dict[str, float]:

@@ -168,6 +168,20 @@ def test_a_model_saved_in_format_version_1_still_places_gliomas():
     assert calls["subtype"].tolist() == ["C1", "C2", "C3"] and (calls["confidence"] > 0.9).all()
 
 
+def test_tumours_of_another_cancer_get_no_confident_call(tcga):
+    with pytest.warns(ca.InputWarning, match="hardly ever have 'IDH1'"):
+        calls = ca.load(FIXTURE).assign(tcga["KIRC"])
+    assert calls["unlike"].all() and calls["confidence"].max() <= 1 / 3
+
+
+def test_a_handful_of_tumours_is_unlike_only_if_all_their_burdens_are_far_off(planted, model):
+    M = planted[0].iloc[:5].copy()
+    M.iloc[:3] = True
+    assert not model.assign(M)["unlike"].any()
+    with pytest.warns(ca.InputWarning, match="median of 400 mutated genes"):
+        assert model.assign(M | True)["unlike"].all()
+
+
 def test_too_few_shared_genes_is_an_error_that_shows_the_overlap(planted):
     M, _, sources = planted
     renamed = M.rename(columns=lambda gene: gene if gene in ("GENE1", "GENE2") else f"other_{gene}")

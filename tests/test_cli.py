@@ -9,6 +9,7 @@ import sys
 import time
 from functools import partialmethod
 from inspect import signature
+from pathlib import Path
 from unittest.mock import patch
 
 import pandas as pd
@@ -90,6 +91,15 @@ def test_predict_warns_of_samples_unlike_the_cohort(results, tmp_path):
     (ca.simulate.matrix(3, 80, 1, random_state=5)[0] * 6).to_csv(tmp_path / "odd.csv")
     result = run("predict results/model.zip", tmp_path / "odd.csv", "-o", tmp_path / "out.tsv")
     assert "Warning: 3 of 3 samples are unlike the training cohort" in result.stderr
+
+
+def test_predict_says_when_mutations_are_of_another_cancer(tmp_path):
+    kidney = ca.datasets.tcga_mutations()["KIRC"].iloc[:40]
+    kidney.astype(int).rename_axis("sample").to_csv(tmp_path / "kidney.csv")
+    glioma = Path(__file__).parent / "fixtures" / "cancer_align_format_1.zip"
+    result = run("predict", glioma, tmp_path / "kidney.csv", "-o", tmp_path / "out.csv")
+    assert "'IDH1'" in result.stderr and "40 of 40 samples are unlike" in result.stderr
+    assert pd.read_csv(tmp_path / "out.csv")["unlike"].all()
 
 
 def test_predict_loads_neither_torch_nor_the_figures(results, tmp_path):

@@ -17,7 +17,7 @@ from scipy import linalg, sparse
 from ..cluster.kmeans import squared_distances
 from ..data.intake import InputError
 
-# %% ../../nbs/align/46_geometry.ipynb #5f459239
+# %% ../../nbs/align/46_geometry.ipynb #d4152113
 MOST_TUMOURS = 5000
 
 
@@ -49,7 +49,7 @@ def principal_components(values: Any, n_components: int) -> np.ndarray:
 
 def distance_rows(values: Any) -> np.ndarray:
     "What the published method clusters: each tumour's distances to all others, over 32 principal components."
-    components = principal_components(values, 32)
+    components = principal_components(values, 32) if values.shape[1] > 32 else dense(values).astype(float)
     return np.sqrt(squared_distances(components, components))
 
 # %% ../../nbs/align/46_geometry.ipynb #9821afa1

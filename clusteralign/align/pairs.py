@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['LAYERS', 'View', 'Alignment', 'Job', 'quiet', 'align_sources']
 
-# %% ../../nbs/align/47_pairs.ipynb #607669ad
+# %% ../../nbs/align/47_pairs.ipynb #45f76ebc
 import hashlib
 import zlib
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -63,7 +64,7 @@ class Job:
         points = distance_rows(mapped) if self.recipe.keep_epoch == "balanced" else mapped
         return {k: kmeans(points, k, 10, self.rng(source, epoch, k)) for k in self.counts}
 
-# %% ../../nbs/align/47_pairs.ipynb #ecbec5ee
+# %% ../../nbs/align/47_pairs.ipynb #5d15b2e2
 def _look(job: Job, alignment: Alignment, mapping: Mapping, epoch: int) -> None:
     "Cluster the mapped target, and keep this epoch at each K where its smallest cluster is the largest so far."
     for k, labels in job.cluster(mapping(job.target), alignment.source, epoch).items():
@@ -84,11 +85,11 @@ def _spread(values: Any, most: int) -> Any:
 def _train(job: Job, sources: dict[str, Any]) -> list[Alignment]:
     from clusteralign.embed.training import threads_for  # imports torch, which placing a patient does not need
 
-    with threads_for(job.target.shape[1]):
-        return _align(job, sources)
+    with threads_for(job.target.shape[1], spare=1), ThreadPoolExecutor(1) as onlooker:
+        return _align(job, sources, onlooker)
 
 
-def _align(job: Job, sources: dict[str, Any]) -> list[Alignment]:
+def _align(job: Job, sources: dict[str, Any], onlooker: ThreadPoolExecutor) -> list[Alignment]:
     from clusteralign.align.adversarial import Trainer
     from clusteralign.embed.training import resolve_device
 
@@ -97,18 +98,20 @@ def _align(job: Job, sources: dict[str, Any]) -> list[Alignment]:
     trainer = Trainer(job.target, list(sources.values()), recipe, rngs, resolve_device(job.device))
     alignments = [Alignment(name, {}, np.zeros((recipe.n_epochs, len(LOSSES)), np.float32)) for name in sources]
 
-    def look(epoch: int) -> None:
-        for alignment, mapping in zip(alignments, trainer.mappings(), strict=True):
+    def look(mappings: list[Mapping], epoch: int) -> None:
+        for alignment, mapping in zip(alignments, mappings, strict=True):
             _look(job, alignment, mapping, epoch)
 
-    if every_epoch:
-        look(0)
-    epochs = tqdm(trainer.epochs(), "Epochs", recipe.n_epochs, leave=False, delay=5, **quiet(job.progress))
-    for epoch, losses in enumerate(epochs, start=1):
-        for alignment, own in zip(alignments, losses.T, strict=True):
-            alignment.losses[epoch - 1] = own
-        if (epoch < recipe.n_epochs) if every_epoch else (epoch == recipe.n_epochs):
-            look(epoch)
+    epochs = tqdm(range(recipe.n_epochs), "Epochs", leave=False, delay=5, **quiet(job.progress))
+    training = trainer.epochs()
+    for epoch in epochs:
+        looking = onlooker.submit(look, trainer.mappings(), epoch) if every_epoch else None
+        for alignment, own in zip(alignments, next(training).T, strict=True):
+            alignment.losses[epoch] = own
+        if looking:
+            looking.result()
+    if not every_epoch:
+        look(trainer.mappings(), recipe.n_epochs)
     most = 1000 if every_epoch else 250
     for alignment in alignments:
         source, scores = _spread(sources[alignment.source], most), {}

@@ -21,7 +21,7 @@ from .cohorts import Cohort, Cohorts, on_axis
 from ..data.frames import Matrix
 from ..data.intake import InputError, InputWarning, some
 
-# %% ../../nbs/align/43_panel.ipynb #4fda8c33
+# %% ../../nbs/align/43_panel.ipynb #19227015
 @dataclass(frozen=True)
 class Assay:
     "The genes that a model reads."
@@ -30,8 +30,8 @@ class Assay:
     common: pd.DataFrame  # The `frequency` of the genes mutated in a tenth of the training cohort
     median_burden: float
 
-    def read(self, matrix: Matrix) -> sparse.csr_array:
-        "The mutations of `matrix` in `genes`."
+    def read(self, matrix: Matrix) -> tuple[sparse.csr_array, bool]:
+        "The mutations of `matrix` in `genes`, and whether its tumours are unlike the training cohort."
         (mutations, listed), n = on_axis(matrix, self.genes), matrix.shape[0]
         if listed.sum() <= min(matrix.shape[1], 20_000) * min(len(self.genes) / 20_000, 1) / 10:
             raise InputError(
@@ -42,18 +42,21 @@ class Assay:
         seen = mutations[:, self.genes.get_indexer(usual.index)].sum(axis=0)
         rare = usual.index[(seen < n * usual / 5) & (bdtr(seen, n, usual) < 1e-6)]
         absent = usual[~usual.index.isin(self.genes[listed])]
-        burden = np.median(mutations.sum(axis=1))
+        burden = mutations.sum(axis=1)
+        fold = (burden + 2) / (self.median_burden + 2)
         if len(missed := absent[(1 - absent) ** n < 1e-3]):
             problem = f"have no column for {some(missed.index)}, often mutated in the training cohort"
-        elif n >= 5 and not 1 / 4 < (burden + 2) / (self.median_burden + 2) < 4:
-            problem = f"have a median of {burden:g} mutated genes, against {self.median_burden:g} in training"
+        elif bdtr(min((fold > 1 / 4).sum(), (fold < 4).sum()), n, 0.5) < 0.04:  # a sign test, from 5 tumours on
+            problem = (
+                f"have a median of {np.median(burden):g} mutated genes, against {self.median_burden:g} in training"
+            )
         elif len(rare):
-            problem = f"hardly ever have {some(rare)} mutated, unlike the training cohort"
+            problem = f"hardly ever have {some(rare)} mutated, as the training cohort often does"
         else:
-            return mutations
+            return mutations, False
         advice = "If they are of another cancer, or were sequenced for other genes, the calls are wrong."
         warnings.warn(f"These tumours {problem}. {advice}", InputWarning, stacklevel=4)
-        return mutations
+        return mutations, True
 
 
 def assay_of(cohort: Cohort, genes: pd.Index) -> Assay:

@@ -50,7 +50,7 @@ class Draws:
         "Trainable weights that all start at `value`."
         return torch.full(shape, value, dtype=torch.float32, device=self.device, requires_grad=True)
 
-# %% ../../nbs/embed/24_training.ipynb #6cfd9784
+# %% ../../nbs/embed/24_training.ipynb #af4718fe
 class Adam:
     "Adam with torch's default settings."
 
@@ -63,20 +63,21 @@ class Adam:
         "One step down `loss`. No other weights get a gradient."
         self.step([gradient.contiguous() for gradient in torch.autograd.grad(loss, self.weights)])
 
-    def step(self, gradients: list[torch.Tensor]) -> None:
-        "One step against `gradients`, one for each of the weights."
+    def step(self, gradients: list[torch.Tensor], start: int = 0) -> None:
+        "One step against `gradients`, which belong to the weights from number `start` on."
+        own = slice(start, start + len(gradients))
         settings: dict[str, Any] = {"fused": True, "amsgrad": False, "maximize": False, "weight_decay": 0.0}
         settings |= {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "lr": self.learning_rate}
         with torch.no_grad():
-            adam(self.weights, gradients, self.first, self.second, [], self.steps, **settings)
+            adam(self.weights[own], gradients, self.first[own], self.second[own], [], self.steps[own], **settings)
 
-# %% ../../nbs/embed/24_training.ipynb #cc64ffc3
+# %% ../../nbs/embed/24_training.ipynb #e73d8397
 @contextmanager
-def threads_for(width: int) -> Iterator[None]:
-    "One thread while a network of at most 2,000 inputs trains."
+def threads_for(width: int, spare: int = 0) -> Iterator[None]:
+    "One thread while a network of at most 2,000 inputs trains. A wider one leaves `spare` threads for other work."
     before = torch.get_num_threads()
-    with threadpool_limits(1 if width <= 2000 else None, "blas"):
-        torch.set_num_threads(1 if width <= 2000 else before)
+    with threadpool_limits(1, "blas"):
+        torch.set_num_threads(1 if width <= 2000 else max(before - spare, 1))
         try:
             yield
         finally:

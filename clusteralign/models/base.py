@@ -5,38 +5,44 @@
 # %% auto #0
 __all__ = ['subtype_names', 'assignment_table', 'labels_of', 'Subtyper']
 
-# %% ../../nbs/models/51_base.ipynb #c084bf08
+# %% ../../nbs/models/51_base.ipynb #3086efe4
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClusterMixin, clone
+from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..cluster.selection import subsample_labels
-from ..data.frames import as_matrix
-from ..data.intake import InputError, Step
+from ..data.intake import Step
 from .archive import write_archive
 
-# %% ../../nbs/models/51_base.ipynb #a8025f68
+# %% ../../nbs/models/51_base.ipynb #c6ad27c4
 def subtype_names(labels: np.ndarray) -> np.ndarray:
     "C1 for label 0, C2 for label 1, and so on."
     return np.array([f"C{label + 1}" for label in labels], dtype=object)
 
 
-def assignment_table(samples: pd.Index, labels: np.ndarray, confidence: Any, **more: Any) -> pd.DataFrame:
+def assignment_table(
+    samples: pd.Index,
+    labels: np.ndarray,
+    confidence: np.ndarray,
+    k: int,
+    unlike: Any,  # Which samples the model knows nothing of; their confidence is that of a guess
+    **more: Any,
+) -> pd.DataFrame:
     "The frame that `assignments_` holds and `assign` returns."
-    return pd.DataFrame({"subtype": subtype_names(labels), "confidence": confidence, **more}, index=samples)
+    confidence = np.where(unlike, confidence.clip(max=1 / k), confidence)
+    return pd.DataFrame({"subtype": subtype_names(labels), "confidence": confidence, **more, "unlike": unlike}, samples)
 
 
 def labels_of(assignments: pd.DataFrame) -> np.ndarray:
     "The labels, from 0, in a table of assignments."
     return assignments["subtype"].str[1:].to_numpy(dtype=np.int64) - 1
 
-# %% ../../nbs/models/51_base.ipynb #ccbc0fc6
+# %% ../../nbs/models/51_base.ipynb #138521ba
 class Subtyper(ClusterMixin, BaseEstimator):
-    "The base of every estimator. A subclass writes `fit`, `assign`, `describe` and `separation`."
+    "The base of every estimator. A subclass writes `fit`, `assign`, `describe`, `resample` and `separation`."
 
     data_kind: ClassVar[str] = "matrix"  # Or "mutations"
     saved: ClassVar[tuple[str, ...]] = ()  # The fitted attributes that `save` keeps, beside the three that all have
@@ -70,11 +76,7 @@ class Subtyper(ClusterMixin, BaseEstimator):
         random_state: int = 0,
     ) -> pd.DataFrame:
         "Samples by resamples: the labels from refitting on 80% of the samples, and -1 for those left out."
-        check_is_fitted(self)
-        matrix, again = as_matrix(X), clone(self).set_params(n_clusters=self.n_clusters_)
-        rng = np.random.default_rng(random_state)
-        labels = subsample_labels(lambda rows: again.fit(matrix.take(rows)).labels_, matrix.shape[0], n_resamples, rng)
-        return pd.DataFrame(labels.T, index=matrix.samples)
+        raise NotImplementedError
 
     def separation(
         self,
@@ -84,7 +86,7 @@ class Subtyper(ClusterMixin, BaseEstimator):
         random_state: int = 0,
     ) -> tuple[float, np.ndarray]:
         "How well the subtypes separate, and the same score for each of `n_null` one-cluster data sets."
-        raise InputError(f"{type(self).__name__} has no null model, so its structure cannot be tested.")
+        raise NotImplementedError
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         "Write the model to a zip file that `ca.load` reads."

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_SUBTYPES', 'REFITTED', 'MatrixSubtyper']
 
-# %% ../../nbs/models/51a_matrix_base.ipynb #218b5ee8
+# %% ../../nbs/models/51a_matrix_base.ipynb #259ea292
 import warnings
 from typing import Any, ClassVar, Self
 
@@ -18,7 +18,7 @@ from tqdm.auto import tqdm
 
 from ..cluster.agreement import ari
 from ..cluster.confidence import Committee
-from ..cluster.kmeans import size_order
+from ..cluster.kmeans import by_size, size_order
 from ..cluster.mixture import Mixture
 from ..cluster.null import separation_scores
 from clusteralign.cluster.selection import (
@@ -37,7 +37,7 @@ from ..embed.projection import Projection
 from ..embed.reducer import Block, Reduced, Reducer, Spans, as_blocks
 from .base import Subtyper, assignment_table
 
-# %% ../../nbs/models/51a_matrix_base.ipynb #81b193eb
+# %% ../../nbs/models/51a_matrix_base.ipynb #d243a040
 MOST_SUBTYPES = 30  # The largest K that "auto" tries
 REFITTED = 1500
 
@@ -103,8 +103,7 @@ class MatrixSubtyper(Subtyper):
     def _sized(self, latent: np.ndarray, k: int, quick: bool) -> tuple[Mixture, np.ndarray]:
         "`_cluster`, with the largest subtype first."
         mixture, labels = self._cluster(latent, k, self._rng(2, k), quick)
-        order = size_order(labels)
-        return mixture.select(order), (labels[:, None] == order).argmax(axis=1)
+        return mixture.select(size_order(labels)), by_size(labels)
 
     def _choose(self, latent: np.ndarray, counts: list[int], spans: Spans) -> tuple[pd.DataFrame, dict[int, Any]]:
         "The table of scores, and the mixture and labels at each K."
@@ -150,9 +149,8 @@ class MatrixSubtyper(Subtyper):
             drawn = (self.encoder_(reduced.points[rows] + error) for error in errors)
             confidence[rows] = np.mean([self.committee_.confidence(it, labels[rows]) for it in drawn], axis=0)
             far[rows] = False  # Predicted coordinates may well fall between subtypes
-        unlike = reduced.unlike | far
-        confidence[unlike] = confidence[unlike].clip(max=1 / self.n_clusters_)  # The model knows nothing of them
-        return record(assignment_table(reduced.samples, labels, confidence, unlike=unlike), reduced.steps)
+        table = assignment_table(reduced.samples, labels, confidence, self.n_clusters_, reduced.unlike | far)
+        return record(table, reduced.steps)
 
     def _read(self, X: Any) -> tuple[Reduced, np.ndarray]:
         check_is_fitted(self)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_SUBTYPES', 'N_RESAMPLES', 'STABLE', 'COST_OF_A_SUBTYPE', 'MutationSubtyper']
 
-# %% ../../nbs/models/51m_mutation_base.ipynb #a56f054c
+# %% ../../nbs/models/51m_mutation_base.ipynb #7d9463d9
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import threadpool_limits
 
 from ..align.burden import Hypermutation
 from ..align.centres import Centres, centres_of, fit_centres, nearest
@@ -28,7 +29,7 @@ from ..data.intake import InputError, check_count, step
 from ..data.samples import warn_of_samples
 from .base import Subtyper, assignment_table
 
-# %% ../../nbs/models/51m_mutation_base.ipynb #8849301f
+# %% ../../nbs/models/51m_mutation_base.ipynb #6fb9e440
 MOST_SUBTYPES = 6  # The largest K that "auto" tries
 N_RESAMPLES = 20
 STABLE, COST_OF_A_SUBTYPE = 0.8, 0.01
@@ -122,14 +123,15 @@ class MutationSubtyper(Subtyper):
 
     def _resample(self, points: np.ndarray, k: int, n_resamples: int, seed: int) -> np.ndarray:
         draws, rng = np.random.default_rng([seed, 0]), np.random.default_rng([seed, k])  # every K gets the same rows
-        return subsample_labels(lambda rows: self._cluster(points[rows], k, rng), len(points), n_resamples, draws)
+        with threadpool_limits(1, "blas"):
+            return subsample_labels(lambda rows: self._cluster(points[rows], k, rng), len(points), n_resamples, draws)
 
     def _finish(self, matrix: Matrix, cohorts: Cohorts, k: int, labels: dict[int, np.ndarray]) -> None:
         "Set the attributes that every model has."
         self.assay_, mutations = assay_of(cohorts.target, cohorts.genes), cohorts.on_assay(cohorts.target)
         self.latent_ = self._embed(mutations).set_axis(matrix.samples)
         self.labels_, self.candidates_ = labels[k], pd.DataFrame(labels, matrix.samples).rename_axis(columns="k")
-        self.assignments_ = self._table(mutations, self.latent_, self.labels_)
+        self.assignments_ = self._table(mutations, self.latent_, self.labels_, k, False)
         self.intake_ = [step("dropped", "sources", 1, f"{name} {why}") for name, why in cohorts.excluded.items()]
         if len(quiet := matrix.samples[mutations.sum(axis=1) == 0]):
             self.intake_.append(step("kept", "samples", len(quiet), "no mutation: placed as wild type", quiet))
@@ -139,19 +141,21 @@ class MutationSubtyper(Subtyper):
             )
         self.excluded_sources_, self.n_clusters_ = cohorts.excluded, k
 
-    def _table(self, mutations: sparse.csr_array, latent: pd.DataFrame, labels: np.ndarray) -> pd.DataFrame:
+    def _table(
+        self, mutations: sparse.csr_array, latent: pd.DataFrame, labels: np.ndarray, k: int, unlike: bool
+    ) -> pd.DataFrame:
         confidence = self.placer_.confidence(latent.to_numpy(), labels)
-        table = assignment_table(latent.index, labels, confidence, burden=mutations.sum(axis=1))
+        more = {"burden": mutations.sum(axis=1)}
         if isinstance(self.space_, Panel):
-            table["drivers"] = mutations[:, self.space_.columns].sum(axis=1)
-            table["hypermutated"] = self.space_.hypermutation(table["burden"].to_numpy()) > 0.5
-        return table
+            more["drivers"] = mutations[:, self.space_.columns].sum(axis=1)
+            more["hypermutated"] = self.space_.hypermutation(more["burden"]) > 0.5
+        return assignment_table(latent.index, labels, confidence, k, unlike, **more)
 
-    def _read(self, M: Any) -> tuple[sparse.csr_array, pd.DataFrame]:
+    def _read(self, M: Any) -> tuple[sparse.csr_array, pd.DataFrame, bool]:
         check_is_fitted(self, "n_clusters_")
         matrix = as_mutations(M)
-        mutations = self.assay_.read(matrix)
-        return mutations, self._embed(mutations).set_axis(matrix.samples)
+        mutations, unlike = self.assay_.read(matrix)
+        return mutations, self._embed(mutations).set_axis(matrix.samples), unlike
 
     def transform(self, X: Any) -> pd.DataFrame:
         "The vectors of new tumours: a table like `latent_`."
@@ -159,8 +163,8 @@ class MutationSubtyper(Subtyper):
 
     def assign(self, X: Any) -> pd.DataFrame:
         "Place new tumours: a table like `assignments_`. Genes are matched by name, and an absent gene is wild type."
-        mutations, latent = self._read(X)
-        return self._table(mutations, latent, self._place(latent.to_numpy()))
+        mutations, latent, unlike = self._read(X)
+        return self._table(mutations, latent, self._place(latent.to_numpy()), self.n_clusters_, unlike)
 
     def resample(self, X: Any, *, n_resamples: int = 20, random_state: int = 0) -> pd.DataFrame:
         "Tumours by resamples: the clusters of 80% of the tumours' vectors, and -1 for those left out."
@@ -170,7 +174,7 @@ class MutationSubtyper(Subtyper):
 
     def separation(self, X: Any, *, n_null: int = 99, random_state: int = 0) -> tuple[float, np.ndarray]:
         "The cohort's score, and those of cohorts with the same gene frequencies and burdens but no subtypes."
-        mutations, _ = self._read(X)
+        mutations = self._read(X)[0]
         if not isinstance(panel := self.space_, Panel):
             raise InputError(
                 "The null test needs a panel of drivers, as the default CancerAlign has. This model has none."

@@ -180,7 +180,7 @@ def align(mutations: tuple[str, ...], output: str, **options: Any) -> None:
         study = _analyze(ca.CancerAlign, M, clinical, options, sources=sources or None)
         _save(study, output, [*mutations, *paths.values()], options)
 
-# %% ../../nbs/workflow/88_cli.ipynb #49dc4933
+# %% ../../nbs/workflow/88_cli.ipynb #a47edc27
 @main.command(short_help="Place new patients in the subtypes of a saved model.")
 @click.argument("model")
 @click.argument("file", nargs=-1, required=True)
@@ -217,7 +217,7 @@ def predict(model: str, file: tuple[str, ...], output: str, **options: Any) -> N
         with staged(output, options["overwrite"]) as draft:
             write_table(table.rename_axis("sample"), draft)
     arguments.say_steps(table, "dropped", "imputed")
-    if "unlike" in table and (count := table["unlike"].sum()):
+    if count := table["unlike"].sum():
         doubt = f"{count:,} of {len(table):,} samples are unlike the training cohort. Do not trust their subtypes"
         click.echo(f"Warning: {doubt}: see the column 'unlike'.", err=True)
     sizes = table["subtype"].value_counts().sort_index(key=lambda names: names.str[1:].astype(int))

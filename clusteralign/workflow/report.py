@@ -46,7 +46,7 @@ def pictures(found: Findings, *names: str) -> Iterator[Row]:
     if chosen := [Picture(name, known[name].title, known[name].caption) for name in names if name in known]:
         yield Row(chosen)
 
-# %% ../../nbs/workflow/86a_report.ipynb #96f1269b
+# %% ../../nbs/workflow/86a_report.ipynb #dc04a2ae
 def headline(found: Findings) -> str:
     "The answer, in two or three sentences."
     sizes = found.tables["subtypes"]["samples"]
@@ -75,7 +75,7 @@ def answer(found: Findings) -> Iterator[Any]:
     yield Paragraph(
         audit.verdict, "fail" if not audit.passed else "pass" if audit.supported and not audit.flags else "caution"
     )
-    if found.record["analysis"]["applied"] and (unlike := sum(found.assignments.get("unlike", []))):
+    if found.record["analysis"]["applied"] and (unlike := found.assignments["unlike"].sum()):
         yield Paragraph(f"Unlike the training cohort, and so placed with doubt: {unlike:,} samples.", "caution")
     glance = _pick(
         _fixed(table.assign(share=_percent(table["share"])), confidence=2, stability=2),

@@ -130,19 +130,25 @@ def panel(jobs: int, small: bool) -> None:
     mutated = sum(M.sum() for M in tcga.values())
     listed = mutated.index.isin([gene for genes in ca.datasets.known_cancer_genes().values() for gene in genes])
     chosen = mutated.mask(listed, mutated.max() + 1).nlargest(170).index
+    hypermutated = {}
     for name in ["BRCA"] if small else ["BRCA", "LGG", "STES", "UCEC"]:
         M, seeds = tcga[name][chosen], range(2 if small else N_SEEDS)
-        ours = [ca.CancerAlign([3, 5], random_state=seed).fit(M, sources=sources).candidates_ for seed in seeds]
-        for k in 3, 5:
-            runs = [candidates[k] for candidates in ours]
+        ours = [ca.CancerAlign(random_state=seed).fit(M, sources=sources) for seed in seeds]
+        exome = ca.baselines.UnmappedDrivers(2).fit(sources[name], sources=sources)
+        whole, part = (model.assignments_["hypermutated"] for model in (exome, ours[0]))
+        hypermutated[name] = {"on the exome": whole.sum(), "on the panel": part.sum(), "on both": (whole & part).sum()}
+        for k in COUNTS:
+            runs = [model.candidates_[k] for model in ours]
             plain = [pd.Series(KMeans(k, n_init=10, random_state=seed).fit_predict(M), M.index) for seed in seeds]
             rows[f"{name}, K = {k}"] = {
+                "seeds that chose it": sum(model.n_clusters_ == k for model in ours),
                 "ARI": recovery(known[name], runs),
                 "K-means ARI": recovery(known[name], plain),
                 "seeds": agreement(runs),
                 "K-means seeds": agreement(plain),
             }
     show(f"Panels of {len(chosen)} genes", pd.DataFrame(rows).T)
+    show("Tumours called hypermutated", pd.DataFrame(hypermutated).T)
 
 
 def simulated(jobs: int, small: bool) -> None:

@@ -7,6 +7,7 @@ org.Hs.eg.sqlite is in Bioconductor's org.Hs.eg.db 3.16 (Debian: r-bioc-org.hs.e
 comes from `fetch`. clusteralign/bundled/CREDITS.md describes the outputs.
 """
 
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -17,6 +18,7 @@ import numpy as np
 import pandas as pd
 
 from clusteralign.data.downloads import bundled, catalogue, fetch
+from clusteralign.datasets import RENAMED
 
 DAYS_PER_MONTH = 365.25 / 12
 NO_GENE = 0  # the Entrez id that a MAF gives to a variant in no known gene
@@ -99,6 +101,22 @@ def name_genes(entrez: np.ndarray, org_db: Path) -> pd.DataFrame:
     return pd.DataFrame({"gene": symbols, "entrez": ids, "ensembl": ensembl}).set_index("gene").sort_index()
 
 
+def other_names(genes: pd.DataFrame, org_db: Path) -> pd.DataFrame:
+    """Each gene's other symbols in NCBI Gene, without those that any other gene has or had."""
+    with closing(sqlite3.connect(org_db)) as database:
+        query = "SELECT DISTINCT gene_id, UPPER(alias_symbol) AS name FROM genes JOIN alias USING (_id)"
+        names = pd.read_sql(query, database).drop_duplicates("name", keep=False).set_index("name")["gene_id"]
+    approved = pd.read_csv(fetch("mutations/name_mapping.txt"), sep="\t")["Approved symbol"]
+    taken = names.index.isin(approved.str.upper()) | names.index.isin(genes.index.str.upper())
+    names = names[~taken & names.index.str.fullmatch(r"[A-Z][A-Z0-9-]{2,}")].rename(
+        lambda name: re.sub(r"(?<=[\dXY])ORF(?=\d)", "orf", name)
+    )
+    owners = pd.Series(
+        names.astype(int).map(dict(zip(genes["entrez"], genes.index, strict=True))).to_dict() | RENAMED
+    ).dropna()
+    return owners.index.to_series().groupby(owners).agg("|".join).rename_axis("symbol").to_frame("previous")
+
+
 def make_mutations(org_db: Path) -> None:
     """Each tumour's mutated genes as gaps along the gene axis, which are small numbers and pack well."""
     files = catalogue().filter(like="_mut.txt", axis=0).index
@@ -117,6 +135,7 @@ def make_mutations(org_db: Path) -> None:
     assert gaps.max() <= np.iinfo(np.uint16).max
     np.savez_compressed(bundled("tcga_mutations.npz"), gaps=gaps.astype(np.uint16))
     write(genes, "tcga_genes.tsv.gz")
+    write(other_names(genes, org_db), "other_symbols.tsv.gz")
 
     survival = pd.concat(
         pd.read_csv(fetch(f"mutations/{cohort}_surv.txt_clean"), sep="\t", index_col="ID") for cohort in cohorts

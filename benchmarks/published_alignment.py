@@ -9,8 +9,11 @@ benchmarks/results/, where the tutorial on the cancerAlign paper reads them.
 import argparse
 from pathlib import Path
 
+import pandas as pd
+
 import clusteralign as ca
 from benchmarks.common import show
+from benchmarks.mutations import burden_share, known_subtypes, recovery
 
 RESULTS = Path(__file__).parent / "results"
 TARGETS = ["KIRC", "LGG"]
@@ -27,7 +30,12 @@ def main() -> None:
         model = ca.CancerAlign.paper(cache=options.cache, n_jobs=options.jobs).fit(cohorts[target], sources=cohorts)
         model.candidates_.to_csv(RESULTS / f"published_{target}_subtypes.tsv", sep="\t")
         search = ca.logrank_best(model.candidates_, ca.datasets.tcga_survival(target))
-        show(f"{target}: survival at each K", search.table)
+        known = known_subtypes(cohorts)[target]
+        more = {
+            k: {"burden": burden_share(cohorts[target], labels), "ARI": recovery(known, [labels])}
+            for k, labels in model.candidates_.items()
+        }
+        show(f"{target}: survival, burden and known subtypes at each K", search.table.join(pd.DataFrame(more).T))
 
 
 if __name__ == "__main__":

@@ -182,6 +182,68 @@ def test_a_handful_of_tumours_is_unlike_only_if_all_their_burdens_are_far_off(pl
         assert model.assign(M | True)["unlike"].all()
 
 
+def as_read(M):
+    """As a MAF gives them: only the genes that someone has mutated."""
+    return M.loc[:, M.any()]
+
+
+def test_one_patient_on_a_stated_panel_gets_no_confident_call_from_an_exome_model():
+    variants = pd.DataFrame({"sample": "P1", "gene": ["IDH1", "TP53"]})
+    model = ca.load(FIXTURE)
+    assert not model.assign(ca.read_mutations(variants))["unlike"].item()
+    with pytest.warns(ca.InputWarning, match="sequenced for 3 of"):
+        assert model.assign(ca.read_mutations(variants, panels=["IDH1", "TP53", "KRAS"]))["unlike"].item()
+
+
+def test_one_patient_with_no_variant_is_placed_as_wild_type(tmp_path):
+    (tmp_path / "empty.maf").write_text("Hugo_Symbol\tTumor_Sample_Barcode\n")
+    assert ca.load(FIXTURE).assign(ca.read_mutations(tmp_path / "empty.maf", samples=["P1"]))["subtype"].item() == "C3"
+
+
+@pytest.mark.parametrize("cohort", ["LGG", "LUAD", "THCA"])
+def test_a_model_of_35_exomes_takes_further_tumours_of_its_cohort(tcga, cohort):
+    M, sources = tcga[cohort].sample(frac=1, random_state=0), {name: tcga[name] for name in ("GBM", "LUSC")}
+    fitted = quick(2).fit(as_read(M.iloc[:35]), sources=sources)
+    assert not fitted.assign(as_read(M.iloc[35:]))["unlike"].any()
+    assert all(len(fitted.predict(as_read(M.iloc[[row]]))) == 1 for row in range(35, 55))
+
+
+def test_the_order_of_tumours_changes_nothing(planted, model):
+    M, _, sources = planted
+    M, sources = M.sample(frac=1, random_state=0), {name: table.iloc[::-1] for name, table in sources.items()}
+    again = quick("auto").fit(M, sources=sources)
+    pd.testing.assert_frame_equal(again.assignments_, model.assignments_.loc[M.index])
+    pd.testing.assert_frame_equal(again.source_labels_, model.source_labels_.loc[M.index])
+    pd.testing.assert_frame_equal(again.k_scores_, model.k_scores_)
+    assert again.labels_.tolist() == again.predict(M).tolist() == again.candidates_[again.n_clusters_].tolist()
+
+
+def test_a_passenger_that_the_sources_know_by_no_name_is_no_driver(tcga):
+    M = tcga["LUAD"].rename(columns={"ADGRV1": "UNHEARD1", "TENM1": "UNHEARD2"})
+    with pytest.warns(ca.InputWarning, match="No source has 'UNHEARD"):
+        ranking = ca.rank_genes(M, sources={name: tcga[name] for name in ("BLCA", "HNSC", "STES")})
+    assert ranking.loc[["UNHEARD1", "UNHEARD2"], "probability"].max() < 0.5 < ranking.loc["KEAP1", "probability"]
+
+
+def test_second_samples_of_patients_make_neither_drivers_nor_structure():
+    M, _, sources = ca.simulate.mutations(80, 3000, penetrance=0, burden=40, n_sources=2)
+    again = M.iloc[:25] & (np.random.default_rng(0).random((25, M.shape[1])) < 0.9)
+    both = pd.concat([M, again.rename(index="{}-met".format)])
+    with pytest.warns(ca.InputWarning, match="25 pair.*one patient's"):
+        pd.testing.assert_frame_equal(ca.rank_genes(both, sources=sources), ca.rank_genes(M, sources=sources))
+    with pytest.warns(ca.InputWarning):
+        once, twice = (ca.structure_test(quick().fit(X, sources=sources), X, n_null=19) for X in (M, both))
+    assert twice.observed == once.observed
+
+
+def test_a_cache_file_that_was_cut_short_is_trained_again(planted, tmp_path):
+    M, _, sources = planted
+    first = quick(cache=tmp_path).fit_predict(M, sources=sources)
+    file = next(tmp_path.iterdir())
+    file.write_bytes(file.read_bytes()[:500])
+    assert quick(cache=tmp_path).fit_predict(M, sources=sources).tolist() == first.tolist()
+
+
 def test_too_few_shared_genes_is_an_error_that_shows_the_overlap(planted):
     M, _, sources = planted
     renamed = M.rename(columns=lambda gene: gene if gene in ("GENE1", "GENE2") else f"other_{gene}")

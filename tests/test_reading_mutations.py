@@ -106,10 +106,29 @@ def test_a_tumour_with_only_silent_variants_is_a_row_of_zeros(write):
 def test_old_symbols_are_mapped_by_id_or_by_an_hgnc_table(write):
     by_id = write("sample,Hugo_Symbol,Entrez_Gene_Id\nA,MLL2,8085\nB,KMT2D,8085\nB,Unknown,0")
     assert mutated(ca.read_mutations(by_id)) == {"A": "KMT2D", "B": "KMT2D"}
-    plain = write(maf("A MLL3", "B KMT2C"), "plain.maf")
-    assert "MLL3" in ca.intake(ca.read_mutations(plain)).query("reason.str.contains('hgnc=')")["names"].item()
-    hgnc = write("symbol | prev_symbol | entrez_id\nKMT2C | MLL3|HALR | 58508", "hgnc.tsv")
+    assert mutated(ca.read_mutations(write(maf("A MLL3", "B BLTP1")))) == {"A": "KMT2C", "B": "KIAA1109"}
+    plain = write(maf("A OLD3", "B KMT2C"), "plain.maf")
+    assert "OLD3" in ca.intake(ca.read_mutations(plain)).query("reason.str.contains('hgnc=')")["names"].item()
+    hgnc = write("symbol | prev_symbol | entrez_id\nKMT2C | OLD3|HALR | 58508", "hgnc.tsv")
     assert mutated(ca.read_mutations(plain, hgnc=hgnc)) == {"A": "KMT2C", "B": "KMT2C"}
+
+
+@pytest.mark.parametrize(("in_file", "in_list"), [("OLD2,8085", "OLD2"), ("MLL2,0", "KMT2D"), ("KMT2D,0", "MLL2")])
+def test_a_panel_list_and_the_variants_may_spell_a_gene_differently(write, in_file, in_list):
+    path = write(f"sample,Hugo_Symbol,Entrez_Gene_Id\nA,{in_file}\nB,TP53,7157")
+    assert mutated(ca.read_mutations(path, panels=[in_list, "TP53"])) == {"A": "KMT2D", "B": "TP53"}
+
+
+def test_one_list_does_not_stand_for_two_panels(write):
+    path = write("sample,gene,panel\nA,TP53,v1\nB,TP53,v2\nB,KRAS,v2")
+    with pytest.warns(ca.InputWarning, match="The panels are mixed"):
+        assert ca.read_mutations(path, panels=["TP53", "KRAS"]).columns.tolist() == ["TP53"]
+
+
+def test_annovar_variants_outside_exons_are_classed_by_their_region(write):
+    rows = ["A,TP53,splicing,.", "A,KRAS,intronic,.", "B,EGFR;EGFR-AS1,exonic,stopgain", "B,APC,exonic,synonymous SNV"]
+    path = write("\n".join(["Sample,Gene.refGene,Func.refGene,ExonicFunc.refGene", *rows]))
+    assert mutated(ca.read_mutations(path)) == {"A": "TP53", "B": "EGFR"}
 
 
 def test_ids_that_cannot_be_mapped_give_a_warning(write):

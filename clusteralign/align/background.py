@@ -95,7 +95,7 @@ def excess(
         {"mutated": mutated, "driver": driver * (evidence > 0), "passenger": multiple * rates, "evidence": evidence}
     )
 
-# %% ../../nbs/align/41_background.ipynb #0cff6aae
+# %% ../../nbs/align/41_background.ipynb #40c336cc
 @dataclass(frozen=True)
 class Background:
     "What a target and its sources say about each gene."
@@ -106,7 +106,7 @@ class Background:
 
 def fit_background(cohorts: Cohorts) -> Background:
     "Passenger rates from all cohorts, and the evidence that each gene is a driver in the target."
-    everyone = [cohorts.target, *cohorts.sources.values()]
+    everyone = [cohorts.patients, *cohorts.sources.values()]
     rates, exposures = passenger_rates(everyone)
     own, *others = (excess(c.mutations, rates, exposure) for c, exposure in zip(everyone, exposures, strict=True))
     elsewhere = np.array([table["evidence"] for table in others]).reshape(-1, len(rates))

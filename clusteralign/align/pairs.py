@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LAYERS', 'View', 'Alignment', 'Job', 'quiet', 'align_sources']
 
-# %% ../../nbs/align/47_pairs.ipynb #45f76ebc
+# %% ../../nbs/align/47_pairs.ipynb #74fbd58e
 import hashlib
 import zlib
 from collections.abc import Iterator, Sequence
@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
+from zipfile import is_zipfile
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
@@ -156,7 +157,7 @@ def _recall(path: Path, job: Job, name: str) -> Alignment:
         }
         return Alignment(name, views, saved["losses"])
 
-# %% ../../nbs/align/47_pairs.ipynb #d0bec1ab
+# %% ../../nbs/align/47_pairs.ipynb #cffd0a1a
 def align_sources(
     job: Job,
     sources: dict[str, Any],  # In the same features as the target
@@ -167,7 +168,7 @@ def align_sources(
     files = {name: _cache_file(cache, job, name, source) for name, source in sources.items()} if cache else {}
     if cache:
         Path(cache).mkdir(parents=True, exist_ok=True)
-    cached = [name for name, file in files.items() if file.exists()]
+    cached = [name for name, file in files.items() if is_zipfile(file)]  # one that was cut short is trained again
     waiting, workers = [name for name in sources if name not in cached], effective_n_jobs(n_jobs)
     size = 1 if job.target.shape[1] > 1000 else max(-(-len(waiting) // workers), 1)
     batches = [{name: sources[name] for name in waiting[at : at + size]} for at in range(0, len(waiting), size)]

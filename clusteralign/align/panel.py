@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['HYPERMUTATION_SCALE', 'Assay', 'assay_of', 'Panel', 'fit_panel', 'make_features']
 
-# %% ../../nbs/align/43_panel.ipynb #6f77f6c2
+# %% ../../nbs/align/43_panel.ipynb #01462857
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import bdtr
+from scipy.special import bdtr, betaincinv
 
 from .background import Background, fit_background
 from .burden import Hypermutation, fit_hypermutation
@@ -21,13 +21,15 @@ from .cohorts import Cohort, Cohorts, on_axis
 from ..data.frames import Matrix
 from ..data.intake import InputError, InputWarning, some
 
-# %% ../../nbs/align/43_panel.ipynb #19227015
+# %% ../../nbs/align/43_panel.ipynb #e6cf1eac
 @dataclass(frozen=True)
 class Assay:
     "The genes that a model reads."
 
     genes: pd.Index
-    common: pd.DataFrame  # The `frequency` of the genes mutated in a tenth of the training cohort
+    common: (
+        pd.DataFrame
+    )  # The least `frequency` of the genes that are surely common in tumours like the training cohort
     median_burden: float
 
     def read(self, matrix: Matrix) -> tuple[sparse.csr_array, bool]:
@@ -44,7 +46,9 @@ class Assay:
         absent = usual[~usual.index.isin(self.genes[listed])]
         burden = mutations.sum(axis=1)
         fold = (burden + 2) / (self.median_burden + 2)
-        if len(missed := absent[(1 - absent) ** n < 1e-3]):
+        if matrix.on_panel and listed.mean() < 0.8:
+            problem = f"were sequenced for {listed.sum():,} of the model's {len(listed):,} genes"
+        elif len(missed := absent[(1 - absent) ** n < 1e-3]):
             problem = f"have no column for {some(missed.index)}, often mutated in the training cohort"
         elif bdtr(min((fold > 1 / 4).sum(), (fold < 4).sum()), n, 0.5) < 0.04:  # a sign test, from 5 tumours on
             problem = (
@@ -61,9 +65,11 @@ class Assay:
 
 def assay_of(cohort: Cohort, genes: pd.Index) -> Assay:
     "The assay of a training cohort."
-    frequency = pd.Series(cohort.mutations.mean(axis=0), genes).sort_values(ascending=False)
+    n, carriers = cohort.mutations.shape[0], pd.Series(cohort.mutations.sum(axis=0), genes).sort_values(ascending=False)
+    carriers = carriers[carriers >= n / 10]
+    least = betaincinv(carriers, n - carriers + 1, 1e-5)  # Clopper-Pearson: of 18,000 genes, some are common by chance
     burden = float(np.median(cohort.mutations.sum(axis=1)))
-    return Assay(genes[cohort.sequenced], frequency[frequency >= 0.1].to_frame("frequency"), burden)
+    return Assay(genes[cohort.sequenced], least[least >= 0.05].to_frame("frequency"), burden)
 
 # %% ../../nbs/align/43_panel.ipynb #ce2ade1a
 HYPERMUTATION_SCALE = 2.0
@@ -97,10 +103,10 @@ class Panel:
         "The same from tumours by the assay's genes."
         return self.features(mutations[:, self.columns].toarray(), mutations.sum(axis=1))
 
-# %% ../../nbs/align/43_panel.ipynb #8dc9cf09
+# %% ../../nbs/align/43_panel.ipynb #eeb15670
 def fit_panel(cohorts: Cohorts, background: Background, n_genes: int) -> Panel:
     "The panel of at most `n_genes` likely drivers of the target."
-    target, n, exposure = cohorts.target, cohorts.target.mutations.shape[0], background.exposures[0]
+    target, n, exposure = cohorts.patients, len(cohorts.distinct), background.exposures[0]
     genes = background.genes[target.sequenced]
     table = genes[genes["mutated"] > 0].assign(
         driver=lambda t: t["driver"].clip(lower=0.5 / n),

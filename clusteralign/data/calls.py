@@ -22,7 +22,7 @@ from .orientation import sides_by_names
 from .study import ID_COLUMNS, PATIENT_COLUMNS
 from .tables import FrameTable, Table, short_name
 
-# %% ../../nbs/data/16a_calls.ipynb #4ea0d6fa
+# %% ../../nbs/data/16a_calls.ipynb #a3159684
 PANEL_COLUMNS = ("genepanel", "seqassayid", "panel")
 _COLUMNS = {
     "sample": (*ID_COLUMNS, "id"),
@@ -36,6 +36,7 @@ _COLUMNS = {
         "variantclassification", "effect", "consequence", "consequencetype", "oneconsequence", "exonicfuncrefgene",
         "variantannotation", "mutationtype", "classification", "annotation",
     ),
+    "region": ("funcrefgene",),
     "origin": ("mutationstatus",),
     "patient": PATIENT_COLUMNS,
     "panel": PANEL_COLUMNS,
@@ -59,6 +60,11 @@ def _long_calls(table: Table, columns: dict[str, int | None]) -> Calls:
         if columns[role] in (columns["gene"], columns["sample"]):
             columns[role] = None
     variants = table.categories(columns)
+    if "region" in variants:  # ANNOVAR classes only exonic variants, and lists every gene that a variant is near
+        region, exonic = variants.pop("region").astype(object), variants.get("class")
+        exonic = region if exonic is None else exonic.astype(object)
+        variants["class"] = exonic.mask(exonic.isna() | (exonic == "."), region).astype("category")
+        variants["gene"] = variants["gene"].astype(object).str.replace(r"[;,].*", "", regex=True).astype("category")
     lines = (re.match(r'"?#\s*sequenced_samples:(.*)', line) for line in table.preamble)
     sequenced = [name for line in lines if line for name in re.findall(r'[^\s,;"]+', line[1])]
     steps = [step("read", "variants", len(variants), f"{short_name(table)}: {table.form}")]

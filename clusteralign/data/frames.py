@@ -17,7 +17,7 @@ from scipy import sparse
 
 from .intake import InputError, some
 
-# %% ../../nbs/data/11_frames.ipynb #e63401ca
+# %% ../../nbs/data/11_frames.ipynb #1bb80513
 BLOCK_CELLS = 4_000_000  # 16 MB of float32: small enough to stay near the processor, large enough for BLAS
 
 
@@ -28,6 +28,7 @@ class Matrix:
     values: Any
     samples: pd.Index
     features: pd.Index
+    on_panel: bool = False  # Of mutations: a gene with no column was not sequenced
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -136,7 +137,7 @@ def as_matrix(
             raise InputError(f"Some {what} names occur twice: {some(names[names.duplicated()])}. Make them unique.")
     return replace(matrix, values=sparse.csc_array(matrix.values)) if matrix.is_sparse else matrix
 
-# %% ../../nbs/data/11_frames.ipynb #c2b6b76f
+# %% ../../nbs/data/11_frames.ipynb #815bba6b
 def as_mutations(
     M: Any,  # Tumours by genes, in any form that `as_matrix` takes
 ) -> Matrix:
@@ -151,4 +152,5 @@ def as_mutations(
                 f"{values.data[wrong[0]]}. Drop genes that some tumours were not sequenced for (NaN); "
                 "for continuous data use ClusterATAC."
             )
-    return replace(matrix, values=values != 0)
+    on_panel = matrix.on_panel or (isinstance(M, pd.DataFrame) and M.attrs.get("panel", False))
+    return replace(matrix, values=values != 0, on_panel=on_panel)

@@ -66,7 +66,7 @@ def _tumours(
         raise InputError(f"{name} has no {advice if len(present) else 'variants.'}")
     return ids, steps
 
-# %% ../../nbs/data/16c_mutations.ipynb #f0b72e47
+# %% ../../nbs/data/16c_mutations.ipynb #38e33709
 _NOT_SOMATIC = ("germline", "wildtype")
 
 
@@ -103,7 +103,12 @@ def _covered(
     variants: pd.DataFrame, assigned: pd.Series, lists: dict[str, list[str]], reference: pd.DataFrame
 ) -> tuple[list[str] | None, list[Step]]:
     "The genes for which all the tumours in the index of `assigned` were sequenced."
-    named = {name: _symbols(pd.DataFrame({"gene": genes}, dtype=object), reference)[0] for name, genes in lists.items()}
+    spelt = variants[["gene", "symbol"]].iloc[: None if lists else 0].dropna().drop_duplicates().astype(object)
+    spelt = spelt[~spelt["gene"].isin(spelt["symbol"])].drop_duplicates("gene", keep=False).set_index("gene")["symbol"]
+    named = {  # a name that the variants' ids gave another symbol gets it in the lists too
+        name: _symbols(pd.DataFrame({"gene": [spelt.get(gene, gene) for gene in genes]}, dtype=object), reference)[0]
+        for name, genes in lists.items()
+    }
     mixed = assigned.nunique(dropna=False) > 1
     pairs = variants[["sample", "symbol"]].dropna().astype(object) if mixed else None
     seen = {} if pairs is None else dict(pairs["symbol"].groupby(pairs["sample"].map(assigned)).unique())
@@ -131,7 +136,7 @@ def _as_frame(
     ]
     return pd.DataFrame(values, ids.rename("sample"), columns, copy=False), steps
 
-# %% ../../nbs/data/16c_mutations.ipynb #f440c039
+# %% ../../nbs/data/16c_mutations.ipynb #72603e16
 def _sources(path: Any) -> list[Any]:
     "The files or frames that `path` stands for."
     if isinstance(path, pd.DataFrame):
@@ -213,11 +218,15 @@ def read_mutations(
     if genes is None and files[1:] and (narrow := narrow_files(variants["symbol"], origin)):
         message = f"{some(titles[i] for i in narrow)} may be from a gene panel: the other files have many more"
         warnings.warn(f"{message} genes. If so, pass its genes as panels=.", InputWarning, stacklevel=2)
+    on_panel = genes is not None and (
+        panels is not None or any(not name.startswith("matrix ") for name in lists) or bool(assigned)
+    )
     if genes is None and not stays.any():  # the rows of zeros need columns
-        genes = sorted(variants["symbol"].dropna().unique())
+        genes = sorted(variants["symbol"].dropna().unique()) or reference["symbol"].unique().tolist()
 
     frame, last_steps = _as_frame(name, variants.loc[stays, ["sample", "symbol"]], tumours, genes)
     if patients is not None and not all_samples and all(calls.by_patient for calls in files):
         frame.index = pd.Index(patient_ids(tumours, patients), name="sample")
     steps = [*_file_steps(files, titles), *variant_steps, *gene_steps, *sample_steps, *panel_steps, *last_steps]
+    frame.attrs["panel"] = on_panel  # then a gene with no column is unobserved, and not wild type
     return record(frame, steps)

@@ -79,7 +79,7 @@ def study_panels(folder: Path) -> tuple[pd.Series, dict[str, list[str]], list[st
     files = [path for path in sorted(folder.rglob("data_gene_panel_*")) if "gene_list" in properties(path)]
     return assigned, {name: genes for name, genes in panel_lists(files).items() if name in set(assigned)}, sequenced
 
-# %% ../../nbs/data/16b_panels.ipynb #b8119c93
+# %% ../../nbs/data/16b_panels.ipynb #4518ff9f
 _WHOLE = re.compile(r"(?i)(w[xeg]s|(whole.?)?(exome|genome))([\W_].*)?")
 
 
@@ -90,7 +90,7 @@ def common_genes(
 ) -> tuple[list[str] | None, list[Step]]:
     "The genes that every tumour was sequenced for, or None if nothing limits them."
     unlisted = sorted(name for name in seen if name not in lists and not _WHOLE.fullmatch(name))
-    if not mixed or lists.keys() - seen.keys():  # lists under other names are taken to be theirs
+    if not mixed or len(lists.keys() - seen.keys()) >= len(unlisted):  # as many lists under other names are theirs
         unlisted = []
     covers = {**lists, **{name: sorted(seen[name]) for name in unlisted}}
     if not covers:

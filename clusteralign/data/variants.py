@@ -84,7 +84,7 @@ def kept_variants(
         warnings.warn(f"{message} To choose the classes, pass keep=.", InputWarning, stacklevel=4)
     return ~silent[codes], listed("dropped", "silent", silent) + listed("kept", "the class is not known", unknown)
 
-# %% ../../nbs/data/16_variants.ipynb #693c18b2
+# %% ../../nbs/data/16_variants.ipynb #0376f1be
 _HGNC_COLUMNS = {
     "symbol": ("approvedsymbol", "symbol", "hugosymbol", "hgncsymbol"),
     "entrez": ("ncbigeneid", "entrezid", "entrezgeneid", "ncbigeneidsuppliedbyncbi", "entrez"),
@@ -96,8 +96,12 @@ _LEAST_OVERLAP = 0.5
 
 @cache
 def _bundled_genes() -> pd.DataFrame:
-    with (files("clusteralign") / "bundled" / "tcga_genes.tsv.gz").open("rb") as file:
-        return pd.read_csv(file, sep="\t", compression="gzip", dtype=str).rename(columns={"gene": "symbol"})
+    def read(name: str) -> pd.DataFrame:
+        with (files("clusteralign") / "bundled" / name).open("rb") as file:
+            return pd.read_csv(file, sep="\t", compression="gzip", dtype=str, keep_default_na=False, na_values="")
+
+    genes = read("tcga_genes.tsv.gz").rename(columns={"gene": "symbol"})
+    return genes.merge(read("other_symbols.tsv.gz"), how="left", on="symbol")
 
 
 def gene_reference(hgnc: Any = None) -> pd.DataFrame:
@@ -134,6 +138,8 @@ def gene_symbols(
 
     symbols = parts["symbol"].where(parts["symbol"].isin(reference["symbol"]))
     for by in "entrez", "ensembl", "previous", "upper":
+        if (symbols.notna() | parts[by].isna()).all():
+            continue
         found = _lookup(reference.assign(upper=reference["symbol"].str.upper()), by)
         symbols = symbols.where(symbols.notna(), parts[by].map(found))
     known = symbols.notna()

@@ -26,7 +26,7 @@ from ..data.frames import as_mutations
 from ..data.intake import InputError, check_count
 from .mutation_base import MutationSubtyper
 
-# %% ../../nbs/models/53_cancer_align.ipynb #04a150c3
+# %% ../../nbs/models/53_cancer_align.ipynb #837a03eb
 class CancerAlign(MutationSubtyper):
     "Find subtypes in a table of tumours by mutated genes."
 
@@ -116,7 +116,9 @@ class CancerAlign(MutationSubtyper):
 
         self.space_, self.mappings_ = spaces[k], views[k].mappings()
         self.source_scores_ = views[k].scores(labels[k])
-        self.source_labels_ = pd.DataFrame({name: view.labels for name, view in views[k].views.items()}, matrix.samples)
+        self.source_labels_ = pd.DataFrame(
+            {name: view.labels for name, view in views[k].views.items()}, cohorts.samples
+        ).reindex(matrix.samples)
         self.losses_ = pd.DataFrame(losses, pd.RangeIndex(1, len(losses) + 1, name="epoch"), LOSSES).loc[
             :, losses.any(0)
         ]
@@ -151,7 +153,9 @@ class CancerAlign(MutationSubtyper):
         "The target, the mapped target and a source in the same features. The index level `kind` tells them apart."
         check_is_fitted(self, "n_clusters_")
         source = self.source_scores_.index[0] if source is None else source
-        panel, target, others = make_features(gather(as_mutations(X), sources), self.n_genes)
+        cohorts = gather(matrix := as_mutations(X), sources)
+        panel, target, others = make_features(cohorts, self.n_genes)
+        target = target[cohorts.samples.get_indexer(matrix.samples)]
         if source not in self.mappings_ or source not in others:
             raise InputError(
                 f"{source!r} must be among `sources`, and among those in use: {', '.join(self.mappings_)}."

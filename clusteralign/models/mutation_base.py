@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_SUBTYPES', 'N_RESAMPLES', 'STABLE', 'COST_OF_A_SUBTYPE', 'MutationSubtyper']
 
-# %% ../../nbs/models/51m_mutation_base.ipynb #7d9463d9
+# %% ../../nbs/models/51m_mutation_base.ipynb #1c42e92d
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -17,11 +17,12 @@ from threadpoolctl import threadpool_limits
 
 from ..align.burden import Hypermutation
 from ..align.centres import Centres, centres_of, fit_centres, nearest
-from ..align.cohorts import Cohorts, gather
+from ..align.cohorts import Cohorts, by_name, gather
 from ..align.geometry import Axes
 from ..align.null import separation_scores
 from ..align.panel import Assay, Panel, assay_of
 from ..align.profiles import ProfileMixture, Profiles, fit_mixture, refine
+from ..align.repeats import one_each
 from ..cluster.kmeans import by_size, kmeans
 from ..cluster.selection import candidate_counts, choose, davies_bouldin, stability, subsample_labels
 from ..data.frames import Matrix, as_mutations
@@ -29,7 +30,7 @@ from ..data.intake import InputError, check_count, step
 from ..data.samples import warn_of_samples
 from .base import Subtyper, assignment_table
 
-# %% ../../nbs/models/51m_mutation_base.ipynb #6fb9e440
+# %% ../../nbs/models/51m_mutation_base.ipynb #75e3fa65
 MOST_SUBTYPES = 6  # The largest K that "auto" tries
 N_RESAMPLES = 20
 STABLE, COST_OF_A_SUBTYPE = 0.8, 0.01
@@ -128,7 +129,9 @@ class MutationSubtyper(Subtyper):
 
     def _finish(self, matrix: Matrix, cohorts: Cohorts, k: int, labels: dict[int, np.ndarray]) -> None:
         "Set the attributes that every model has."
-        self.assay_, mutations = assay_of(cohorts.target, cohorts.genes), cohorts.on_assay(cohorts.target)
+        self.assay_, mutations = assay_of(cohorts.patients, cohorts.genes), cohorts.on_assay(cohorts.target)
+        rows = cohorts.samples.get_indexer(matrix.samples)  # back to the order of the input
+        mutations, labels = mutations[rows], {count: found[rows] for count, found in labels.items()}
         self.latent_ = self._embed(mutations).set_axis(matrix.samples)
         self.labels_, self.candidates_ = labels[k], pd.DataFrame(labels, matrix.samples).rename_axis(columns="k")
         self.assignments_ = self._table(mutations, self.latent_, self.labels_, k, False)
@@ -168,13 +171,15 @@ class MutationSubtyper(Subtyper):
 
     def resample(self, X: Any, *, n_resamples: int = 20, random_state: int = 0) -> pd.DataFrame:
         "Tumours by resamples: the clusters of 80% of the tumours' vectors, and -1 for those left out."
-        latent = self.transform(X)
+        matrix = as_mutations(X)
+        latent = self.transform(by_name(matrix))
         labels = self._resample(latent.to_numpy(), self.n_clusters_, n_resamples, random_state)
-        return pd.DataFrame(labels.T, latent.index)
+        return pd.DataFrame(labels.T, latent.index).reindex(matrix.samples)
 
     def separation(self, X: Any, *, n_null: int = 99, random_state: int = 0) -> tuple[float, np.ndarray]:
         "The cohort's score, and those of cohorts with the same gene frequencies and burdens but no subtypes."
-        mutations = self._read(X)[0]
+        mutations, latent, _ = self._read(by_name(as_mutations(X)))
+        mutations = mutations[one_each(mutations, latent.index)[0]]
         if not isinstance(panel := self.space_, Panel):
             raise InputError(
                 "The null test needs a panel of drivers, as the default CancerAlign has. This model has none."

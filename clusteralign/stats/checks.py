@@ -97,7 +97,7 @@ def normals_line(labels: pd.Series) -> list[Line]:
         return [Line("normal tissue", "fail", finding, shares.max(), f"{shares.idxmax()} is mostly normal tissue")]
     return [Line("normal tissue", "caution", finding, shares.max(), "normal tissue was clustered with the tumours")]
 
-# %% ../../nbs/stats/67b_checks.ipynb #b7713e47
+# %% ../../nbs/stats/67b_checks.ipynb #0b526a0b
 FAIL, CAUTION, ONE_SUBTYPE = 0.4, 0.2, 0.5
 
 
@@ -108,7 +108,7 @@ def confounder_line(confounder: Confounder, result: Explained, beyond: str = "")
     finding += "" if known.all() else f" in the {known.sum():,} patients for whom it is known"
     line = Line(name, "pass", finding, share, f"{name} explains {share:.0%} of the split")
     if result.p_value > 0.01:
-        line = line._replace(finding=f"{finding}, which chance can do (p = {result.p_value:.2g})")
+        line = line._replace(finding=f"{finding}, which chance can do in this many checks (p = {result.p_value:.2g})")
         if share >= FAIL:
             line = line._replace(status="caution", worry=f"there are too few patients to rule out {name}")
     elif share >= FAIL:

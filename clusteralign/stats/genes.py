@@ -21,7 +21,7 @@ from ..data.intake import InputError, some
 from ..data.samples import match_samples
 from .mutation_patterns import enriched_genes
 
-# %% ../../nbs/stats/66_genes.ipynb #1eb8b628
+# %% ../../nbs/stats/66_genes.ipynb #178cb1c3
 def _marked(matrix: Matrix, subtypes: pd.Series) -> pd.DataFrame:
     "By gene, the subtype that it marks."
     columns = ["subtype", "odds_ratio", "fdr"]
@@ -40,12 +40,13 @@ def rank_genes(
 ) -> pd.DataFrame:
     "Every gene of `M`, the likeliest cancer genes first."
     matrix = as_mutations(M)
+    cohorts = gather(matrix, sources)
     marked = None if subtypes is None else _marked(matrix, subtypes)
-    background = fit_background(gather(matrix, sources))
+    background = fit_background(cohorts)
     genes = background.genes.loc[matrix.features.astype(str)].set_axis(matrix.features.rename("gene"))
     table = genes.assign(
         score=np.sqrt(2 * genes["evidence"]) + 2 * np.log1p(genes["recurrence"]) + np.log1p(genes["mutated"]),
-        frequency=genes["mutated"] / matrix.shape[0],
+        frequency=genes["mutated"] / len(cohorts.distinct),
         expected=_expected(genes["rate"].to_numpy(), background.exposures[0].tumours),
     )[["score", "mutated", "frequency", "expected", "evidence", "probability", "recurrence", "driver_in_sources"]]
     table = table if marked is None else table.join(marked)

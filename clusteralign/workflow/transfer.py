@@ -61,7 +61,7 @@ def transfer_scores(
     table = pd.DataFrame({target: model.source_scores_["score"] for target, model in models.items()}).T
     return table.sort_index(axis=1).rename_axis(index="target", columns="source")
 
-# %% ../../nbs/workflow/81_transfer.ipynb #8dc77986
+# %% ../../nbs/workflow/81_transfer.ipynb #640e9089
 def transfer_labels(
     model: CancerAlign,  # Gives the settings, with one K; it need not be fitted
     M: Any,  # The target, tumours by genes
@@ -94,7 +94,7 @@ def transfer_labels(
             mapped = view.mapping(mapped)  # type: ignore[misc]
         clusters = job.cluster(mapped, path[-1], views[-1].epoch)[k]
         labels[" → ".join(path)] = subtype_names(by_size(clusters))
-    return pd.DataFrame(labels, matrix.samples).rename_axis(columns="route")
+    return pd.DataFrame(labels, cohorts.samples).reindex(matrix.samples).rename_axis(columns="route")
 
 # %% ../../nbs/workflow/81_transfer.ipynb #2dc404eb
 def rank_routes(

@@ -1376,6 +1376,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                         'clusteralign/stats/checks.py'),
                                            'clusteralign.stats.checks.confounder_line': ( 'stats/checks.html#confounder_line',
                                                                                           'clusteralign/stats/checks.py'),
+                                           'clusteralign.stats.checks.count_line': ( 'stats/checks.html#count_line',
+                                                                                     'clusteralign/stats/checks.py'),
                                            'clusteralign.stats.checks.gaps_line': ( 'stats/checks.html#gaps_line',
                                                                                     'clusteralign/stats/checks.py'),
                                            'clusteralign.stats.checks.normals_line': ( 'stats/checks.html#normals_line',

@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 
 import clusteralign as ca
+from clusteralign.stats.checks import count_line
 from clusteralign.stats.confounders import in_data
 from clusteralign.stats.gaps import stretches
 
@@ -116,6 +117,15 @@ def test_clusters_cut_from_one_cloud_are_not_supported():
     model = ca.ClusterATAC(n_clusters=2).fit(X)
     audit = ca.audit(model.assignments_["subtype"], X, model=model, n_null=19, n_resamples=2)
     assert audit.supported is False and audit.verdict.startswith("No subtypes are supported")
+
+
+@pytest.mark.parametrize(
+    ("stability", "score", "status"), [(0.9, -4.005, "note"), (0.5, -3.9, "pass"), (0.9, -4.1, "pass")]
+)
+def test_a_stable_k_that_fits_about_as_well_is_named(stability, score, status):
+    scores = {"stability": [0.95, stability], "held_out": 0, "score": [-4, score], "chosen": [True, False]}
+    (line,) = count_line(pd.DataFrame(scores, [2, 5]))
+    assert line.status == status and ("K = 5" in line.finding) == (status == "note")
 
 
 def test_a_gradient_cut_in_two_is_not_passed():

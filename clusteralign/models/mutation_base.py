@@ -30,7 +30,7 @@ from ..data.intake import InputError, check_count, step
 from ..data.samples import warn_of_samples
 from .base import Subtyper, assignment_table
 
-# %% ../../nbs/models/51m_mutation_base.ipynb #75e3fa65
+# %% ../../nbs/models/51m_mutation_base.ipynb #78dca28c
 MOST_SUBTYPES = 6  # The largest K that "auto" tries
 N_RESAMPLES = 20
 STABLE, COST_OF_A_SUBTYPE = 0.8, 0.01
@@ -136,6 +136,9 @@ class MutationSubtyper(Subtyper):
         self.labels_, self.candidates_ = labels[k], pd.DataFrame(labels, matrix.samples).rename_axis(columns="k")
         self.assignments_ = self._table(mutations, self.latent_, self.labels_, k, False)
         self.intake_ = [step("dropped", "sources", 1, f"{name} {why}") for name, why in cohorts.excluded.items()]
+        if len(again := cohorts.samples.delete(cohorts.distinct)):
+            reason = "normal tissue, or a further sample of a patient: placed, but not counted for drivers"
+            self.intake_.append(step("kept", "samples", len(again), reason, again))
         if len(quiet := matrix.samples[mutations.sum(axis=1) == 0]):
             self.intake_.append(step("kept", "samples", len(quiet), "no mutation: placed as wild type", quiet))
         if (panel := self.panel_) is not None:

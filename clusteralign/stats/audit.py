@@ -87,7 +87,7 @@ class Audit(Result):
         rows = ("".join(cell(escape(text)) for text in (line.check, line.status, line.finding)) for line in self.lines)
         return f"<p><b>{escape(self.verdict)}</b></p><table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
-# %% ../../nbs/stats/68_audit.ipynb #865f1a24
+# %% ../../nbs/stats/68_audit.ipynb #5cd423a0
 def _refit(
     labels: pd.Series, X: Any, model: Subtyper | None, n_null: int, n_resamples: int, random_state: int
 ) -> tuple[list[Line], Structure | None, Stability | None]:
@@ -99,7 +99,11 @@ def _refit(
         test = structure_test(model, X, n_null=n_null, random_state=random_state)
     except InputError as reason:
         return [Line("structure", "not checked", str(reason)), checks.stability_line(steady)], None, steady
-    return [checks.structure_line(test), checks.stability_line(steady)], test, steady
+    return (
+        [checks.structure_line(test), checks.stability_line(steady), *checks.count_line(model.k_scores_)],
+        test,
+        steady,
+    )
 
 # %% ../../nbs/stats/68_audit.ipynb #e5be918b
 def _gather(

@@ -2,7 +2,7 @@
 
     python -m benchmarks.published_alignment --cache DIR [--jobs N]
 
-It takes about 70 core-minutes, and resumes from DIR if interrupted. The subtypes at each K are written to
+It takes about an hour on two cores, and resumes from DIR if interrupted. The subtypes at each K are written to
 benchmarks/results/, where the tutorial on the cancerAlign paper reads them.
 """
 

@@ -128,6 +128,30 @@ def test_a_stable_k_that_fits_about_as_well_is_named(stability, score, status):
     assert line.status == status and ("K = 5" in line.finding) == (status == "note")
 
 
+@pytest.mark.parametrize(("column", "check"), [("gender:ch1", "sex"), ("sample_type", "sample type"), ("is_ffpe",) * 2])
+def test_a_split_that_the_clinical_table_states_is_failed(column, check):
+    X, truth = ca.simulate.matrix(60, 100, 2)
+    table = ca.audit(truth, X, truth.map({0: "a", 1: "b"}).to_frame(column)).table
+    assert table.set_index("check").loc[check, "status"] == "fail"
+
+
+def test_shallow_libraries_make_no_subtypes():
+    rng = np.random.default_rng(1)
+    rates = rng.lognormal(2, 2, 1000) * np.resize([1, 0.1], (100, 1)) * rng.gamma(10, 0.1, (100, 1000))
+    counts = rng.poisson(rates)
+    X = pd.DataFrame(np.log2(counts / counts.sum(axis=1, keepdims=True) * 1e5 + 1))
+    model = ca.ClusterATAC(3).fit(X)
+    assert not ca.audit(model.assignments_["subtype"], X, model=model, n_null=19, n_resamples=5).passed
+
+
+def test_the_audit_takes_the_values_as_the_model_did():
+    X, truth = ca.simulate.matrix(60, 200, 2)
+    X = (200 + 10 * X).round().mul(1 + truth, axis=0)
+    model = ca.ClusterATAC(2, preprocess="none").fit(X)
+    assert "depth" in ca.audit(truth, X).flags
+    assert "depth" not in ca.audit(truth, X, model=model, n_null=19, n_resamples=2).flags
+
+
 def test_a_gradient_cut_in_two_is_not_passed():
     (X, _), rng = ca.simulate.matrix(200, 200, 1), np.random.default_rng(0)
     X += np.outer(rng.random(200), rng.normal(0, 3, 200))

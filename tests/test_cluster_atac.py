@@ -228,3 +228,41 @@ def test_z_scores_given_to_a_model_of_log_values_are_flagged():
 def test_real_patients_held_out_from_a_small_cohort_are_not_flagged(estimator):
     tumours = ca.datasets.brca_expression().sample(frac=1, random_state=0)
     assert estimator.fit(tumours.iloc[:150]).assign(tumours.iloc[150:])["unlike"].mean() < 0.05
+
+
+def test_replicates_are_named_and_make_no_structure():
+    rng = np.random.default_rng(2)
+    patients = rng.normal(size=(60, 1000))
+    X = pd.DataFrame(np.vstack([patients, patients[:8]]) + rng.normal(0, 0.3, (68, 1000)))
+    with pytest.warns(ca.InputWarning, match="8 pair.*replicates .'0 and 60'"):
+        model = ca.ClusterATAC(8).fit(X)
+    assert not ca.structure_test(model, X, n_null=19).supported
+
+
+@pytest.mark.parametrize("spoil", [lambda X: X / np.log2(10), lambda X: X.iloc[:, :150].reindex(columns=X.columns)])
+def test_new_samples_in_log10_or_mostly_missing_are_unlike(spoil):
+    X = ca.datasets.brca_expression()
+    model = ca.ClusterATAC(3).fit(X.iloc[:200])
+    with pytest.warns(ca.InputWarning, match="unlike the training cohort"):
+        assert model.assign(spoil(X.iloc[200:240]))["unlike"].all()
+
+
+def test_values_missing_in_new_samples_are_listed():
+    X, _ = ca.simulate.matrix(40, 100, 2)
+    new = X.iloc[:3].copy()
+    new.iloc[:, :7] = np.nan
+    assert ca.intake(ca.ClusterATAC(2).fit(X).assign(new))[["action", "count"]].to_numpy().tolist() == [["imputed", 21]]
+
+
+def test_whole_percentages_are_not_scaled_as_counts():
+    percent = pd.DataFrame((100 * np.random.default_rng(0).beta(0.5, 0.8, (40, 200))).round())
+    assert "used as they are" in ca.ClusterATAC(2).fit(percent).describe()
+
+
+def test_omics_are_joined_by_tumour_whatever_their_aliquots():
+    omics = {name: X.iloc[:60] for name, X in ca.datasets.brca_omics().items() if name != "mirna"}
+    tails = {"rna": "-01A-11R-A41B-07", "methylation": "-01B-11D-A41Q-05"}
+    aliquots = {name: X.set_axis(X.index + tails[name]) for name, X in omics.items()}
+    study = ca.analyze(ca.ClusterATAC(2), aliquots, n_null=19, n_resamples=2, embedding="pca", progress=False)
+    assert study.subtypes.tolist() == ca.ClusterATAC(2).fit(omics).assignments_["subtype"].tolist()
+    assert study.tables["marker_values"].index.equals(aliquots["rna"].index)

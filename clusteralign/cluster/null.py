@@ -11,11 +11,13 @@ from collections.abc import Callable
 import numpy as np
 from tqdm.auto import trange
 
-# %% ../../nbs/cluster/38_null.ipynb #e03fc351
+# %% ../../nbs/cluster/38_null.ipynb #7e005120
 def one_cluster(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    "Gaussian points with the covariance of `points`, on its principal axes."
-    spread = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)[: len(points) - 1]
-    noise = rng.standard_normal((len(points), len(spread)))
+    "Points in random directions, with the covariance of `points` and as far out as they are, on its principal axes."
+    frame, spread, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    frame, spread = frame[:, : len(points) - 1], spread[: len(points) - 1]
+    noise = rng.standard_normal(frame.shape)
+    noise *= np.linalg.norm(frame, axis=1, keepdims=True) / np.linalg.norm(noise, axis=1, keepdims=True)
     return np.linalg.qr(noise - noise.mean(axis=0))[0] * spread
 
 # %% ../../nbs/cluster/38_null.ipynb #f81a7426

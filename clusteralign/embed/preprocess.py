@@ -16,7 +16,7 @@ from scipy import sparse
 from ..data.frames import Matrix
 from ..data.intake import InputError, Step, step
 
-# %% ../../nbs/embed/20_preprocess.ipynb #6b8628c7
+# %% ../../nbs/embed/20_preprocess.ipynb #ddea6cf3
 KINDS = {
     "sparse counts": "sparse counts: scaled to a common depth, then logged",
     "counts": "counts or abundances: scaled to a common depth, then logged",
@@ -59,6 +59,8 @@ def detect_kind(values: np.ndarray, n_features: int) -> str:
         return "sparse counts"
     if values.min() >= 0 and top <= 1:
         return "counts" if n_features >= 50 and values.mean() * n_features < 2 else "fractions"  # Shares of a total
+    if whole and 50 < top <= 100 and values.mean() > top / 5:  # Percentages: counts would have a long tail
+        return "log"
     skewed = top > 40 and values.mean() > 2 * np.median(values)
     return "counts" if (whole and top > 4) or top > 100 or skewed else "log"
 
@@ -99,7 +101,7 @@ def _moments(blocks: Iterator[tuple[Any, Any]]) -> np.ndarray:
         found.append([seen, mean, np.einsum("ij,ij->j", block, block) / np.maximum(seen, 1)])
     return np.concatenate(found, axis=1, dtype=np.float32)
 
-# %% ../../nbs/embed/20_preprocess.ipynb #bf5e10dd
+# %% ../../nbs/embed/20_preprocess.ipynb #e172b970
 @dataclass
 class Preprocessor:
     "What was learnt about a matrix's values. It holds nothing about any one sample."
@@ -186,8 +188,8 @@ class Preprocessor:
             block[:, ~self.used[part]] = 0
             yield part, block
 
-    def check_scale(self, matrix: Matrix) -> None:
-        "Refuse new data that are plainly logged when the training data were not, or the reverse."
+    def check_scale(self, matrix: Matrix) -> bool:
+        "Refuse new data that are plainly logged when the training data were not, or the reverse. True if shrunk."
         values = sample_values(matrix)
         kind, large = detect_kind(values, matrix.shape[1]), _large(values)
         logged = self.kind == "counts" and kind in ("log", "fractions") and large < self.large / 5 and values.std() > 0
@@ -197,6 +199,7 @@ class Preprocessor:
                 f"The model was fitted on {self.kind!r} values that reach about {self.large:.3g}, but these look like "
                 f"{kind!r} and reach {large:.3g}. Give new samples on the same scale as the training data."
             )
+        return self.kind == "log" and matrix.shape[1] >= 50 and large < self.large / 2.5  # log10, or beta for M values
 
 
 def _pseudocount(values: np.ndarray) -> float:

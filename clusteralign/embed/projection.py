@@ -42,7 +42,7 @@ def _focus(centred: Centred, spectrum: Spectrum) -> tuple[Centred, Spectrum]:
     enough = found.n_signal and strength @ reproduced >= FAITHFUL * strength.sum()
     return (narrow, found) if enough else (centred, spectrum)
 
-# %% ../../nbs/embed/22_projection.ipynb #634563bb
+# %% ../../nbs/embed/22_projection.ipynb #f79da412
 @dataclass
 class Projection:
     "A linear map from preprocessed features to coordinates."
@@ -101,14 +101,18 @@ class Projection:
         return decompose(self._centred(matrix), max(SPAN, kept), max(MOST_COMPONENTS, kept)).scores
 
     def __call__(self, matrix: Matrix) -> tuple[np.ndarray, np.ndarray]:
-        "Samples by coordinates, and each sample's squared distance from the training mean, before and after levelling."
+        "Samples by coordinates, and the second result of `Centred.project`."
         centred = self._centred(matrix if self.loadings is not None else matrix.as_dense())
         if self.loadings is None:
-            values, energy = np.empty((matrix.shape[0], len(self.columns)), "f4"), np.zeros(matrix.shape[0])
-            for place, block, _, squares in centred.blocks():
+            values, (energy, lacking) = (
+                np.empty((matrix.shape[0], len(self.columns)), "f4"),
+                np.zeros((2, matrix.shape[0])),
+            )
+            for place, block, gaps, squares in centred.blocks():
                 values[:, place] = block + self.preprocessor.mean[self.columns[place]]
                 energy += squares
-            return values, np.column_stack([energy, energy])
+                lacking += 0 if gaps is None else gaps.sum(axis=1) / len(self.columns)
+            return values, np.column_stack([energy, energy, lacking])
         scores, energy = centred.project(self.loadings)
         scores, spare, weights = scores[:, : len(self.weights)], scores[:, len(self.weights) :], self.weights
         if self.doubt:

@@ -20,7 +20,7 @@ from tqdm.auto import tqdm
 from ..data.frames import Matrix
 from .preprocess import Preprocessor
 
-# %% ../../nbs/embed/21_spectrum.ipynb #2d36e49d
+# %% ../../nbs/embed/21_spectrum.ipynb #f9fd8ad3
 Part = tuple[slice, Any, np.ndarray | None, np.ndarray]
 
 
@@ -85,7 +85,7 @@ class Centred:
         return loadings - self.basis @ (self.basis.T @ loadings)
 
     def project(self, loadings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        "Scores, and squared lengths before and after levelling, allowing for gaps. NaN for a nearly empty sample."
+        "Scores; and squared lengths before and after levelling, and the share of gaps. NaN for a nearly empty sample."
         n, rank = self.matrix.shape[0], loadings.shape[1]
         (found, unseen), (energy, lacking) = np.zeros((2, n, rank + self.trends)), np.zeros((2, n))
         for place, block, gaps, squares in self.blocks():
@@ -97,7 +97,7 @@ class Centred:
                 lacking += gaps.sum(axis=1) / len(self.columns)
         found /= np.maximum(1 - unseen, 0.1)
         seen = np.where(lacking < 0.9, 1 - lacking, np.nan)
-        lengths = np.column_stack([energy / seen, energy / seen - np.square(found[:, rank:]).sum(axis=1)])
+        lengths = np.column_stack([energy / seen, energy / seen - np.square(found[:, rank:]).sum(axis=1), lacking])
         return found[:, :rank] + 0 * seen[:, None], lengths.clip(0)
 
 # %% ../../nbs/embed/21_spectrum.ipynb #7a556c8c

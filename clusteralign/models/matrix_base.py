@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_SUBTYPES', 'REFITTED', 'MatrixSubtyper']
 
-# %% ../../nbs/models/51a_matrix_base.ipynb #259ea292
+# %% ../../nbs/models/51a_matrix_base.ipynb #4c203e97
 import warnings
 from typing import Any, ClassVar, Self
 
@@ -21,6 +21,7 @@ from ..cluster.confidence import Committee
 from ..cluster.kmeans import by_size, size_order
 from ..cluster.mixture import Mixture
 from ..cluster.null import separation_scores
+from ..cluster.replicates import replicates
 from clusteralign.cluster.selection import (
     N_RESAMPLES,
     candidate_counts,
@@ -29,15 +30,15 @@ from clusteralign.cluster.selection import (
     score_counts,
     subsample_labels,
 )
-from ..data.intake import InputError, InputWarning, check_count, record, some
-from ..data.samples import warn_of_samples
+from ..data.intake import InputError, InputWarning, check_count, record, some, step
+from ..data.samples import choose_samples, warn_of_samples
 from ..embed.encoder import Encoder
 from ..embed.preprocess import KINDS, Preprocessor
 from ..embed.projection import Projection
 from ..embed.reducer import Block, Reduced, Reducer, Spans, as_blocks
 from .base import Subtyper, assignment_table
 
-# %% ../../nbs/models/51a_matrix_base.ipynb #d243a040
+# %% ../../nbs/models/51a_matrix_base.ipynb #be6f361b
 MOST_SUBTYPES = 30  # The largest K that "auto" tries
 REFITTED = 1500
 
@@ -85,6 +86,14 @@ class MatrixSubtyper(Subtyper):
         counts = candidate_counts(self.n_clusters, len(samples), MOST_SUBTYPES)
         warn_of_samples(samples)
         reducer, reduced, spans = Reducer.fit(blocks, self.preprocess, self.n_components)
+        if len(pairs := _replicates(spans)):
+            named = some(f"{one} and {other}" for one, other in samples.to_numpy()[pairs])
+            message = f"{len(pairs)} pair(s) of samples are so alike that they seem to be replicates ({named}). "
+            advice = "They can form subtypes of their own. Keep one of each."
+            warnings.warn(message + advice, InputWarning, stacklevel=2)
+            reduced.steps.append(
+                step("kept", "samples", len(copies := np.unique(pairs[:, 1])), "near copies of others", samples[copies])
+            )
         encoder, losses = self._train(reduced.points, self._rng(0), quick=False)
         latent = encoder(reduced.points).astype(float)
         with threadpool_limits(1, "blas"):
@@ -202,7 +211,11 @@ class MatrixSubtyper(Subtyper):
             return [self._separation(latent, k, rng) for k in counts]
 
         with threadpool_limits(1, "blas"):
-            points = spans.refit(np.sort(rng.permutation(len(samples))[:REFITTED]))
+            rows = choose_samples(samples)[0]  # one tumour for each patient, unless that leaves too few to cluster
+            rows = np.setdiff1d(rows if len(rows) > len(samples) / 3 else range(len(samples)), _replicates(spans)[:, 1])
+            if len(rows) <= self.k_scores_.index.max():
+                raise InputError(f"The samples are of only {len(rows)} patients, too few for this many subtypes.")
+            points = spans.refit(np.sort(rng.permutation(rows)[:REFITTED]))
             return separation_scores(points, scores, list(self.k_scores_.index), n_null, rng)
 
     def describe(self) -> str:
@@ -242,6 +255,16 @@ class MatrixSubtyper(Subtyper):
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
         tags.transformer_tags = TransformerTags(preserves_dtype=[])
         return tags
+
+
+def _replicates(spans: Spans) -> np.ndarray:
+    "The pairs of samples that are near copies in any block. `paper()` keeps no span to tell by."
+    found = [  # a narrow block may itself be principal components, which have lost what tells neighbours apart
+        rows[replicates(span)]
+        for (rows, span, _), width in zip(spans.blocks, spans.widths, strict=True)
+        if span.size and span.shape[1] < width
+    ]
+    return np.unique(np.sort(np.vstack([np.zeros((0, 2), dtype=int), *found])), axis=0)
 
 
 def _shape(latent: np.ndarray, labels: np.ndarray) -> dict[str, float]:

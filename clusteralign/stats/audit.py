@@ -105,9 +105,9 @@ def _refit(
         steady,
     )
 
-# %% ../../nbs/stats/68_audit.ipynb #e5be918b
+# %% ../../nbs/stats/68_audit.ipynb #c93c6a7d
 def _gather(
-    labels: pd.Series, X: Any, clinical: pd.DataFrame | None, named: Columns, data_kind: str | None
+    labels: pd.Series, X: Any, clinical: pd.DataFrame | None, named: Columns, model: Subtyper | None
 ) -> tuple[pd.Series, list[Confounder], list[Line]]:
     "The subtypes and the confounders with one row for each patient, and a line for each source that is absent."
     of_sample = None if clinical is None else sample_patients(clinical)
@@ -124,7 +124,8 @@ def _gather(
     if X is None:
         absent.append(Line("burden or depth", "not checked", "This needs the data, X."))
     measured = []
-    for one in [] if X is None else in_data(labels, X, data_kind):
+    settings = () if model is None else (model.data_kind, getattr(model, "preprocess", "auto"))
+    for one in [] if X is None else in_data(labels, X, *settings):
         positions, values = match_samples(one.values, labels.index)
         measured.append(replace(one, values=values.set_axis(patients[positions]).reindex(patients)))
     return labels.set_axis(patients), [*measured, *found.values()], absent
@@ -160,7 +161,7 @@ def _search(labels: pd.Series, clinical: pd.DataFrame, model: Subtyper | None, t
         return Line("search", "not checked", "If these labels are the best of several, pass them all as tried=.")
     return checks.search_line(labels, clinical, tried, random_state)
 
-# %% ../../nbs/stats/68_audit.ipynb #e91ca44f
+# %% ../../nbs/stats/68_audit.ipynb #468e83fe
 def audit(
     labels: pd.Series,  # Subtypes by sample, from any tool
     X: Any = None,  # The matrix or mutation table that was clustered
@@ -184,7 +185,7 @@ def audit(
         check_model(model)
         if X is None:
             raise InputError("To refit the model, the audit needs the data that it was fitted on: pass X.")
-    subtypes, found, absent = _gather(labels, X, clinical, confounders, None if model is None else model.data_kind)
+    subtypes, found, absent = _gather(labels, X, clinical, confounders, model)
     dull, varied = _dull(subtypes, found, random_state)
     test, survival = None, [Line("survival", "not checked", "This needs a clinical table with time and event.")]
     if clinical is not None and has_survival(clinical):

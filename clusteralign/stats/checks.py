@@ -6,7 +6,7 @@
 __all__ = ['FAIL', 'CAUTION', 'ONE_SUBTYPE', 'Line', 'structure_line', 'stability_line', 'count_line', 'gaps_line', 'size_line',
            'normals_line', 'confounder_line', 'unless_unknown', 'survival_line', 'adjusted_line', 'search_line']
 
-# %% ../../nbs/stats/67b_checks.ipynb #75015ff1
+# %% ../../nbs/stats/67b_checks.ipynb #06e890ac
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
@@ -21,7 +21,7 @@ from .evidence import ALPHA
 from .gaps import SMALL, stretches
 from .logrank import LogRank, NothingToCompare, logrank
 from .search import logrank_best
-from .structure import Stability, Structure
+from .structure import DOUBTFUL, Stability, Structure
 
 # %% ../../nbs/stats/67b_checks.ipynb #db603011
 class Line(NamedTuple):
@@ -33,7 +33,7 @@ class Line(NamedTuple):
     figure: float = np.nan  # The number that the status rests on
     worry: str = ""  # A clause for the verdict; it is not used for a pass
 
-# %% ../../nbs/stats/67b_checks.ipynb #57c7ad2c
+# %% ../../nbs/stats/67b_checks.ipynb #32449b0c
 def structure_line(test: Structure) -> Line:
     "Is there more than one cluster?"
     worry = f"one-cluster data splits as well ({test.p_text})"
@@ -47,6 +47,8 @@ def stability_line(result: Stability) -> Line:
         return Line(
             "stability", "fail", result.summary, lowest, "most patients are in subtypes that resampling dissolves"
         )
+    if ((table["verdict"] != "unstable") & (table["samples"] >= SMALL / 2)).sum() < 2 and lowest < DOUBTFUL:
+        return Line("stability", "fail", result.summary, lowest, "no two sizeable subtypes come back on resampling")
     weak = table.index[table["verdict"] != "stable"]
     worry = f"{_listed(weak)} not stable under resampling"
     return Line("stability", "caution" if len(weak) else "pass", result.summary, lowest, worry)

@@ -67,7 +67,7 @@ def _depth(depth: pd.Series, labels: pd.Series) -> Confounder:
     fold = medians.max() / max(medians.min(), 1e-9)
     return Confounder("depth", depth, f"The subtypes' median depths differ only {fold:.2f}-fold." * int(fold < 1.25))
 
-# %% ../../nbs/stats/67a_confounders.ipynb #00453e1a
+# %% ../../nbs/stats/67a_confounders.ipynb #ff5a0e21
 def _level(matrix: Matrix, preprocessor: Preprocessor, rows: np.ndarray, labels: pd.Series) -> Confounder:
     "Each sample's mean, and how much of the difference between subtypes is a shift of all features together."
     members = pd.get_dummies(labels.astype(object), dtype=np.float32).to_numpy()
@@ -97,11 +97,12 @@ def in_data(
     labels: pd.Series,  # Subtypes by sample
     X: Any,  # A matrix, a mutation table, or a dict of matrices
     data_kind: str | None = None,  # "mutations" or "matrix"; if not given, a table of 0 and 1 is mutations
+    preprocess: str = "auto",  # As in `ClusterATAC`
 ) -> list[Confounder]:
     "Burden for mutations; depth and missing values for a matrix. Each is indexed like the rows of `X`."
     if isinstance(X, Mapping):
         blocks = {name: as_matrix(block) for name, block in X.items()}
-        found = [(name, one) for name, block in blocks.items() for one in in_data(labels, block, data_kind)]
+        found = [(name, one) for name, block in blocks.items() for one in in_data(labels, block, data_kind, preprocess)]
         lacks = [~labels.index.isin(_labelled_in(block, labels)) * 2**bit for bit, block in enumerate(blocks.values())]
         lacking = Confounder("missing omics", pd.Series(np.sum(lacks, axis=0), labels.index, "category"))
         return [*(replace(one, name=f"{one.name} ({name})") for name, one in found), lacking]
@@ -110,7 +111,10 @@ def in_data(
     if data_kind == "mutations" or (data_kind is None and not _count(matrix, lambda x: (x != 0) & (x != 1)).any()):
         burden = pd.Series(_count(whole, lambda x: x > 0)[rows], labels.index, float)
         return [Confounder("burden", burden, remark="Hypermutated tumours are a real class, but a count finds them.")]
-    preprocessor, always = Preprocessor.fit(matrix), [_missing(matrix, rows, labels), *_y_genes(whole, rows, labels)]
+    preprocessor, always = (
+        Preprocessor.fit(matrix, preprocess),
+        [_missing(matrix, rows, labels), *_y_genes(whole, rows, labels)],
+    )
     if (depths := preprocessor.depth(matrix)) is not None:
         return [*always, _depth(pd.Series(depths[rows], labels.index, float), labels)]
     return [*always, _level(matrix, preprocessor, rows, labels)] if preprocessor.used.sum() >= 50 else always
@@ -120,7 +124,7 @@ def _labelled_in(block: Matrix, labels: pd.Series) -> pd.Series:
     "The ids of `labels` that have a row in `block`, under whatever barcode."
     return match_samples(labels.index.to_series(), block.samples)[1]
 
-# %% ../../nbs/stats/67a_confounders.ipynb #9715ce49
+# %% ../../nbs/stats/67a_confounders.ipynb #53295d78
 TUMOUR_TYPE = "tumour type"
 _BARCODE_PARTS = {
     "site": "TCGA centre",
@@ -130,7 +134,8 @@ _BARCODE_PARTS = {
 }
 _BATCH = re.compile(
     r"\b(?:batch|plate|lane|flow ?cell|platform|panel|cent(?:er|re)|hospital|institution|source site|tss"
-    r"|run|kit|chip|sentrix|sequencer|lab|laboratory)\b(?!.*\b(?:test|result|value)s?\b)|^(?:site|study|dataset)$"
+    r"|run|kit|chip|sentrix|sequencer|lab|laboratory|ffpe|protocol|library prep|preservation)"
+    r"\b(?!.*\b(?:test|result|value)s?\b)|^(?:site|study|dataset)$"
 )
 
 
@@ -139,13 +144,15 @@ def in_records(
     clinical: pd.DataFrame,  # Their clinical rows, in the same order
 ) -> list[Confounder]:
     "Tumour type, sex, batch-like columns and the parts of barcodes, where they vary. Each is indexed like `clinical`."
-    meant = {meaning: find_column(clinical, meaning) for meaning in (TUMOUR_TYPE, "sex")}
+    meant = {meaning: find_column(clinical, meaning) for meaning in (TUMOUR_TYPE, "sex", "sample type")}
     columns = {meaning: clinical[name] for meaning, name in meant.items() if name is not None}
     remarks = {meaning: f"From the column {name!r}." for meaning, name in meant.items() if name != meaning}
     columns |= {str(name): column for name, column in clinical.items() if _BATCH.search(words(name))}
     parts = barcode_parts(samples).set_axis(clinical.index)
     for part, name in _BARCODE_PARTS.items():
-        if not any(column.astype(str).equals(parts[part].astype(str)) for column in columns.values()):
+        if name not in columns and not any(
+            column.astype(str).equals(parts[part].astype(str)) for column in columns.values()
+        ):
             columns[name] = parts[part]
     found = [
         Confounder(name, tidy(column.astype("category")), remark=remarks.get(name, ""))

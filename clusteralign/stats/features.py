@@ -107,7 +107,7 @@ def clinical_features(clinical: pd.DataFrame) -> tuple[pd.DataFrame, list[Step]]
     steps = [step("dropped", "columns", len(same), why, same.index) for why, same in reasons.groupby(reasons) if why]
     return pd.DataFrame({name: tidied[name] for name in reasons.index[reasons == ""]}, index=clinical.index), steps
 
-# %% ../../nbs/stats/62_features.ipynb #67e23265
+# %% ../../nbs/stats/62_features.ipynb #084d9bdd
 MEANINGS = {
     "age": [
         r"^age$",
@@ -116,7 +116,8 @@ MEANINGS = {
         r"\bage at (?:diag|index)",
     ],
     "stage": [r"^stage$", r"\bpathologic(?:al)? (?:tumor )?stage$", r"\b(?:tumou?r|clinical|figo|ajcc) stage$"],
-    "sex": [r"^(?:demographic )?(?:sex|gender)(?: demographic)?$"],
+    "sex": [r"^(?:demographic |patient |donor )?(?:sex|gender)(?: demographic| ch 1)?$"],
+    "sample type": [r"^(?:samples )?(?:sample|tissue) type(?: samples| ch 1)?$"],
     "tumour type": [
         r"^(?:acronym|type|cohort|disease|(?:cancer|tumou?r) type(?: acronym| abbreviation)?)$",
         r"project id$",

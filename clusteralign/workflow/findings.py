@@ -6,7 +6,7 @@
 __all__ = ['Findings', 'survival_tables', 'beyond_covariates', 'clinical_tables', 'marker_tables', 'best_markers', 'gene_tables',
            'marking_genes', 'subtype_table', 'intake_table']
 
-# %% ../../nbs/workflow/83_findings.ipynb #1b0bd5da
+# %% ../../nbs/workflow/83_findings.ipynb #baac9e66
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -15,10 +15,11 @@ import numpy as np
 import pandas as pd
 
 from ..cluster.agreement import natural_order, residence
-from ..data.frames import Matrix, as_matrix, as_mutations
+from ..data.frames import Matrix, as_mutations
 from ..data.intake import InputError, intake
 from ..data.samples import match_patients
 from ..embed.preprocess import Preprocessor
+from ..embed.reducer import as_blocks
 from ..models.base import Subtyper
 from ..stats.added_value import AddedValue, added_value
 from ..stats.audit import Audit
@@ -105,7 +106,7 @@ def clinical_tables(labels: pd.Series, clinical: pd.DataFrame, seed: int) -> dic
         tables["residence"] = residence(matched, categories[0])
     return tables
 
-# %% ../../nbs/workflow/83_findings.ipynb #46239b90
+# %% ../../nbs/workflow/83_findings.ipynb #4faed9fd
 def marker_tables(X: Any, labels: pd.Series, model: Subtyper, seed: int) -> dict[str, pd.DataFrame]:
     "The markers, and the preprocessed values of each subtype's ten best, high ones first."
     if labels.value_counts().max() < FEWEST_TUMOURS:
@@ -116,9 +117,9 @@ def marker_tables(X: Any, labels: pd.Series, model: Subtyper, seed: int) -> dict
 
 
 def _marker_values(X: Any, best: pd.DataFrame, preprocess: str) -> pd.DataFrame:
-    columns = []
+    columns, matrices = [], as_blocks(X)[0]
     for omics, own in best.groupby("omics", sort=False) if "omics" in best else [(None, best)]:
-        matrix, own = as_matrix(X if omics is None else X[omics]), own.drop_duplicates("feature")
+        matrix, own = matrices["" if omics is None else str(omics)], own.drop_duplicates("feature")
         blocks = Preprocessor.fit(matrix, preprocess).blocks(matrix, matrix.features.get_indexer(own["feature"]))
         columns.append(pd.DataFrame(np.hstack([block for _, block in blocks]), matrix.samples, own["name"].tolist()))
     return pd.concat(columns, axis=1).rename_axis("sample")

@@ -46,7 +46,7 @@ def pictures(found: Findings, *names: str) -> Iterator[Row]:
     if chosen := [Picture(name, known[name].title, known[name].caption) for name in names if name in known]:
         yield Row(chosen)
 
-# %% ../../nbs/workflow/86a_report.ipynb #dc04a2ae
+# %% ../../nbs/workflow/86a_report.ipynb #96ad55c5
 def headline(found: Findings) -> str:
     "The answer, in two or three sentences."
     sizes = found.tables["subtypes"]["samples"]
@@ -56,6 +56,8 @@ def headline(found: Findings) -> str:
     each = f"(sizes {each})"
     if found.record["analysis"]["applied"]:
         opening = f"The {name} model places these {cohort} in {k} of its subtypes {each}."
+        if unlike := found.assignments["unlike"].sum():
+            opening += f" Do not trust the subtypes of the {unlike:,} that are unlike its training cohort."
     elif audit.supported is False:
         opening = f"These {cohort} give no evidence of subtypes. {name} still cut them into {k} groups {each}."
     else:
@@ -75,8 +77,6 @@ def answer(found: Findings) -> Iterator[Any]:
     yield Paragraph(
         audit.verdict, "fail" if not audit.passed else "pass" if audit.supported and not audit.flags else "caution"
     )
-    if found.record["analysis"]["applied"] and (unlike := found.assignments["unlike"].sum()):
-        yield Paragraph(f"Unlike the training cohort, and so placed with doubt: {unlike:,} samples.", "caution")
     glance = _pick(
         _fixed(table.assign(share=_percent(table["share"])), confidence=2, stability=2),
         subtype="Subtype", samples="Samples", share="Share", confidence="Confidence", stability="Stability",

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['RECORD', 'check_folder', 'Study', 'analyze']
 
-# %% ../../nbs/workflow/87_study.ipynb #748e3a0f
+# %% ../../nbs/workflow/87_study.ipynb #ca9d86d9
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -20,10 +20,11 @@ from sklearn.base import clone
 from tqdm.auto import tqdm
 
 from ..align.pairs import quiet
-from ..data.frames import as_matrix, as_mutations
+from ..data.frames import as_mutations
 from ..data.intake import InputError, some
 from ..data.samples import match_patients
 from ..data.writing import check_destination, staged, write_table
+from ..embed.reducer import as_blocks
 from ..models.base import Subtyper
 from ..plots.scatter import check_embedding, coordinates
 from ..plots.style import off_screen, palette, render
@@ -148,14 +149,9 @@ class Study(Findings):
             (folder / RECORD).write_text(json.dumps(self.record | {"outputs": outputs}, indent=2), encoding="utf-8")
         return Path(path, "report.html")
 
-# %% ../../nbs/workflow/87_study.ipynb #8080bca5
+# %% ../../nbs/workflow/87_study.ipynb #778d046d
 def _blocks(X: Any) -> dict[str, Any]:
     return {str(name): block for name, block in X.items()} if isinstance(X, Mapping) else {"data": X}
-
-
-def _samples(X: Any) -> pd.Index:
-    first, *others = (as_matrix(block).samples for block in _blocks(X).values())
-    return first.append(others).unique()
 
 
 def _check_clinical(samples: pd.Index, clinical: pd.DataFrame, columns: Sequence[Columns]) -> None:
@@ -181,7 +177,7 @@ def _model_tables(model: Subtyper) -> dict[str, pd.DataFrame]:
     tables = {name: getattr(model, f"{name}_", None) for name in ("k_scores", "source_scores", "panel", "losses")}
     return {name: table.copy() for name, table in tables.items() if table is not None and not table.empty}
 
-# %% ../../nbs/workflow/87_study.ipynb #a99fc320
+# %% ../../nbs/workflow/87_study.ipynb #0718bfb9
 def analyze(
     model: Subtyper,  # Fitted on `X`; or not fitted, and a copy is; or fitted on other patients, to classify these
     X: Any,  # The matrix, dict of matrices or mutation table
@@ -213,7 +209,7 @@ def analyze(
         raise InputError("sources= applies only to a model of mutations, such as CancerAlign.")
     mutations = as_mutations(X) if model.data_kind == "mutations" else None
     data = X if mutations is None else mutations
-    samples = _samples(data)
+    samples = as_blocks(data)[1]
     if clinical is not None:
         _check_clinical(samples, clinical, [covariates, confounders])
     elif covariates is not None:

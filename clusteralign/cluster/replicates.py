@@ -10,7 +10,7 @@ import numpy as np
 
 from .kmeans import squared_distances
 
-# %% ../../nbs/cluster/38a_replicates.ipynb #3edca500
+# %% ../../nbs/cluster/38a_replicates.ipynb #dffe2f88
 LEAST_DIMENSIONS, MOST_SAMPLES = 20, 3000
 
 
@@ -22,11 +22,9 @@ def replicates(span: np.ndarray) -> np.ndarray:
     distances = squared_distances(span, span)
     sixth = np.partition(distances, 6, axis=1)[:, 6]
     pairs = np.argwhere(np.triu(4 * distances < np.minimum.outer(sixth, sixth), 1))
-    return (
-        pairs
-        if _dimensions(span[distances.argpartition(3, axis=1)[:, 3]] - span) >= LEAST_DIMENSIONS / 2
-        else pairs[:0]
-    )
+    if len(pairs) and _dimensions(span[distances.argpartition(3, axis=1)[:, 3]] - span) < LEAST_DIMENSIONS / 2:
+        return pairs[:0]
+    return pairs
 
 
 def _dimensions(steps: np.ndarray) -> float:

@@ -13,7 +13,7 @@ from scipy.special import pdtrc
 
 from ..data.samples import choose_samples
 
-# %% ../../nbs/align/40_repeats.ipynb #d95a80e5
+# %% ../../nbs/align/40_repeats.ipynb #f58cea17
 def twins(mutations: sparse.csr_array) -> np.ndarray:
     "Pairs of rows, the earlier first, that share far too many rare mutations to be two patients."
     n, carriers = mutations.shape[0], mutations.sum(axis=0)
@@ -22,7 +22,8 @@ def twins(mutations: sparse.csr_array) -> np.ndarray:
     burden, shared = rare.sum(axis=1), sparse.triu(rare @ rare.T, 1, "coo")
     pairs, count = np.column_stack([shared.row, shared.col]), shared.data
     close = count >= np.maximum(5, burden[pairs].min(axis=1) / 2)
-    chance = burden[pairs[close]].prod(axis=1) * (carriers @ carriers) / max(carriers.sum(), 1) ** 2
+    reach = (rare @ carriers) / max(carriers.sum(), 1)  # the chance that a stranger's mutation hits one of its genes
+    chance = (reach[pairs[close]] * burden[pairs[close]][:, ::-1]).max(axis=1, initial=0)
     return pairs[close][pdtrc(count[close] - 1, 2 * chance) < 0.01 / n**2]
 
 

@@ -573,6 +573,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                        'clusteralign/data/mutations.py'),
                                              'clusteralign.data.mutations._file_steps': ( 'data/mutations.html#_file_steps',
                                                                                           'clusteralign/data/mutations.py'),
+                                             'clusteralign.data.mutations._respelt': ( 'data/mutations.html#_respelt',
+                                                                                       'clusteralign/data/mutations.py'),
                                              'clusteralign.data.mutations._sources': ( 'data/mutations.html#_sources',
                                                                                        'clusteralign/data/mutations.py'),
                                              'clusteralign.data.mutations._symbols': ( 'data/mutations.html#_symbols',

@@ -65,7 +65,7 @@ class Job:
         points = distance_rows(mapped) if self.recipe.keep_epoch == "balanced" else mapped
         return {k: kmeans(points, k, 10, self.rng(source, epoch, k)) for k in self.counts}
 
-# %% ../../nbs/align/47_pairs.ipynb #5d15b2e2
+# %% ../../nbs/align/47_pairs.ipynb #68082f62
 def _look(job: Job, alignment: Alignment, mapping: Mapping, epoch: int) -> None:
     "Cluster the mapped target, and keep this epoch at each K where its smallest cluster is the largest so far."
     for k, labels in job.cluster(mapping(job.target), alignment.source, epoch).items():
@@ -86,7 +86,8 @@ def _spread(values: Any, most: int) -> Any:
 def _train(job: Job, sources: dict[str, Any]) -> list[Alignment]:
     from clusteralign.embed.training import threads_for  # imports torch, which placing a patient does not need
 
-    with threads_for(job.target.shape[1], spare=1), ThreadPoolExecutor(1) as onlooker:
+    spare = int(job.recipe.keep_epoch == "balanced")  # for the onlooker, which is idle otherwise
+    with threads_for(job.target.shape[1], spare), ThreadPoolExecutor(1) as onlooker:
         return _align(job, sources, onlooker)
 
 

@@ -21,15 +21,13 @@ from .cohorts import Cohort, Cohorts, on_axis
 from ..data.frames import Matrix
 from ..data.intake import InputError, InputWarning, some
 
-# %% ../../nbs/align/43_panel.ipynb #e6cf1eac
+# %% ../../nbs/align/43_panel.ipynb #d625cd3f
 @dataclass(frozen=True)
 class Assay:
     "The genes that a model reads."
 
     genes: pd.Index
-    common: (
-        pd.DataFrame
-    )  # The least `frequency` of the genes that are surely common in tumours like the training cohort
+    common: pd.DataFrame  # The genes that are surely common, with a lower bound on their `frequency`
     median_burden: float
 
     def read(self, matrix: Matrix) -> tuple[sparse.csr_array, bool]:
@@ -55,7 +53,7 @@ class Assay:
                 f"have a median of {np.median(burden):g} mutated genes, against {self.median_burden:g} in training"
             )
         elif len(rare):
-            problem = f"hardly ever have {some(rare)} mutated, as the training cohort often does"
+            problem = f"hardly ever have {some(rare)} mutated, though the training cohort often does"
         else:
             return mutations, False
         advice = "If they are of another cancer, or were sequenced for other genes, the calls are wrong."

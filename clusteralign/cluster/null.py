@@ -5,22 +5,24 @@
 # %% auto #0
 __all__ = ['one_cluster', 'separation_scores']
 
-# %% ../../nbs/cluster/38_null.ipynb #d003a154
-from collections.abc import Callable
+# %% ../../nbs/cluster/38_null.ipynb #448503bd
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from tqdm.auto import trange
 
-# %% ../../nbs/cluster/38_null.ipynb #7e005120
-def one_cluster(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    "Points in random directions, with the covariance of `points` and as far out as they are, on its principal axes."
+# %% ../../nbs/cluster/38_null.ipynb #96e7b4c8
+def one_cluster(points: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    "Cohorts without end: in random directions, with the covariance of `points` and as far out as they are."
     frame, spread, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
-    frame, spread = frame[:, : len(points) - 1], spread[: len(points) - 1]
-    noise = rng.standard_normal(frame.shape)
-    noise *= np.linalg.norm(frame, axis=1, keepdims=True) / np.linalg.norm(noise, axis=1, keepdims=True)
-    return np.linalg.qr(noise - noise.mean(axis=0))[0] * spread
+    spread = spread[: len(points) - 1]
+    lengths = np.linalg.norm(frame[:, : len(spread)], axis=1, keepdims=True)
+    while True:
+        noise = rng.standard_normal((len(points), len(spread)))
+        noise *= lengths / np.linalg.norm(noise, axis=1, keepdims=True)
+        yield np.linalg.qr(noise - noise.mean(axis=0))[0] * spread
 
-# %% ../../nbs/cluster/38_null.ipynb #f81a7426
+# %% ../../nbs/cluster/38_null.ipynb #70013c05
 def separation_scores(
     points: np.ndarray,
     score: Callable[[np.ndarray, list[int]], list[float]],  # How well some points split, at each of some K
@@ -30,7 +32,8 @@ def separation_scores(
 ) -> tuple[float, np.ndarray]:
     "The score of `points`, and those of `n_null` one-cluster data sets."
     counts = sorted({counts[round(at) - 1] for at in np.geomspace(1, len(counts), 4)})
-    nulls = [score(one_cluster(points, rng), counts) for _ in trange(n_null, desc="Null test", delay=3, leave=False)]
+    cohorts = one_cluster(points, rng)
+    nulls = [score(next(cohorts), counts) for _ in trange(n_null, desc="Null test", delay=3, leave=False)]
     table = np.array([score(points, counts), *nulls])
     if len(counts) > 1:
         lower, middle, upper = np.quantile(table, [0.16, 0.5, 0.84], axis=0)

@@ -66,7 +66,7 @@ def _tumours(
         raise InputError(f"{name} has no {advice if len(present) else 'variants.'}")
     return ids, steps
 
-# %% ../../nbs/data/16c_mutations.ipynb #38e33709
+# %% ../../nbs/data/16c_mutations.ipynb #22bf4abd
 _NOT_SOMATIC = ("germline", "wildtype")
 
 
@@ -99,12 +99,18 @@ def _symbols(genes: pd.DataFrame, reference: pd.DataFrame) -> tuple[pd.Categoric
     return pd.Categorical(symbols)[codes], steps
 
 
+def _respelt(variants: pd.DataFrame) -> dict[str, str]:
+    "The symbol of each name in the file that was replaced, always by the same one."
+    pairs = variants[["gene", "symbol"]].dropna().drop_duplicates().astype(object)
+    pairs = pairs[~pairs["gene"].isin(pairs["symbol"])].drop_duplicates("gene", keep=False)
+    return dict(zip(pairs["gene"], pairs["symbol"], strict=True))
+
+
 def _covered(
     variants: pd.DataFrame, assigned: pd.Series, lists: dict[str, list[str]], reference: pd.DataFrame
 ) -> tuple[list[str] | None, list[Step]]:
     "The genes for which all the tumours in the index of `assigned` were sequenced."
-    spelt = variants[["gene", "symbol"]].iloc[: None if lists else 0].dropna().drop_duplicates().astype(object)
-    spelt = spelt[~spelt["gene"].isin(spelt["symbol"])].drop_duplicates("gene", keep=False).set_index("gene")["symbol"]
+    spelt = _respelt(variants) if lists else {}
     named = {  # a name that the variants' ids gave another symbol gets it in the lists too
         name: _symbols(pd.DataFrame({"gene": [spelt.get(gene, gene) for gene in genes]}, dtype=object), reference)[0]
         for name, genes in lists.items()

@@ -42,7 +42,7 @@ def _focus(centred: Centred, spectrum: Spectrum) -> tuple[Centred, Spectrum]:
     enough = found.n_signal and strength @ reproduced >= FAITHFUL * strength.sum()
     return (narrow, found) if enough else (centred, spectrum)
 
-# %% ../../nbs/embed/22_projection.ipynb #f79da412
+# %% ../../nbs/embed/22_projection.ipynb #64c6e233
 @dataclass
 class Projection:
     "A linear map from preprocessed features to coordinates."
@@ -104,10 +104,8 @@ class Projection:
         "Samples by coordinates, and the second result of `Centred.project`."
         centred = self._centred(matrix if self.loadings is not None else matrix.as_dense())
         if self.loadings is None:
-            values, (energy, lacking) = (
-                np.empty((matrix.shape[0], len(self.columns)), "f4"),
-                np.zeros((2, matrix.shape[0])),
-            )
+            values = np.empty((matrix.shape[0], len(self.columns)), "f4")
+            energy, lacking = np.zeros((2, matrix.shape[0]))
             for place, block, gaps, squares in centred.blocks():
                 values[:, place] = block + self.preprocessor.mean[self.columns[place]]
                 energy += squares

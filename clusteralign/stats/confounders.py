@@ -67,7 +67,7 @@ def _depth(depth: pd.Series, labels: pd.Series) -> Confounder:
     fold = medians.max() / max(medians.min(), 1e-9)
     return Confounder("depth", depth, f"The subtypes' median depths differ only {fold:.2f}-fold." * int(fold < 1.25))
 
-# %% ../../nbs/stats/67a_confounders.ipynb #ff5a0e21
+# %% ../../nbs/stats/67a_confounders.ipynb #bef0c37f
 def _level(matrix: Matrix, preprocessor: Preprocessor, rows: np.ndarray, labels: pd.Series) -> Confounder:
     "Each sample's mean, and how much of the difference between subtypes is a shift of all features together."
     members = pd.get_dummies(labels.astype(object), dtype=np.float32).to_numpy()
@@ -111,10 +111,8 @@ def in_data(
     if data_kind == "mutations" or (data_kind is None and not _count(matrix, lambda x: (x != 0) & (x != 1)).any()):
         burden = pd.Series(_count(whole, lambda x: x > 0)[rows], labels.index, float)
         return [Confounder("burden", burden, remark="Hypermutated tumours are a real class, but a count finds them.")]
-    preprocessor, always = (
-        Preprocessor.fit(matrix, preprocess),
-        [_missing(matrix, rows, labels), *_y_genes(whole, rows, labels)],
-    )
+    preprocessor = Preprocessor.fit(matrix, preprocess)
+    always = [_missing(matrix, rows, labels), *_y_genes(whole, rows, labels)]
     if (depths := preprocessor.depth(matrix)) is not None:
         return [*always, _depth(pd.Series(depths[rows], labels.index, float), labels)]
     return [*always, _level(matrix, preprocessor, rows, labels)] if preprocessor.used.sum() >= 50 else always

@@ -266,3 +266,10 @@ def test_omics_are_joined_by_tumour_whatever_their_aliquots():
     study = ca.analyze(ca.ClusterATAC(2), aliquots, n_null=19, n_resamples=2, embedding="pca", progress=False)
     assert study.subtypes.tolist() == ca.ClusterATAC(2).fit(omics).assignments_["subtype"].tolist()
     assert study.tables["marker_values"].index.equals(aliquots["rna"].index)
+
+
+@pytest.mark.parametrize("check", [ca.structure_test, ca.stability])
+def test_refits_refuse_counts_for_a_model_of_logs(check):
+    X, _ = ca.simulate.matrix(40, 100, 2)
+    with pytest.raises(ca.InputError, match="same scale"):
+        check(ca.ClusterATAC(2).fit(X), ca.simulate.counts(X))

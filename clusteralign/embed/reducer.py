@@ -152,7 +152,7 @@ def _stacked(parts: list[np.ndarray], rows: list[np.ndarray], n_samples: int) ->
         whole[where] = part
     return np.hstack(stacked)
 
-# %% ../../nbs/embed/22a_reducer.ipynb #e88c17f0
+# %% ../../nbs/embed/22a_reducer.ipynb #a2a7cba0
 @dataclass
 class Reduced:
     "Samples in the reducer's coordinates."
@@ -263,6 +263,8 @@ class Reducer:
     def spans(self, X: Any) -> tuple[Spans, pd.Index]:
         "The stand-ins for `X`, and its samples."
         matrices, samples, _ = self._matched(X)
+        for name, matrix in matrices.items():
+            self.blocks[name].projection.preprocessor.check_scale(matrix)
         spans = {name: self.blocks[name].projection.span(matrix) for name, matrix in matrices.items()}
         return self._spans(matrices, samples, spans), samples
 

@@ -1,10 +1,15 @@
-# Each target makes .venv if it is missing, and installs what it needs there. Python 3.11 or newer is required.
-PYTHON ?= python3
+# Each target makes .venv if it is missing, and installs what it needs there. Python 3.14 or newer is required.
+# The search is repeated outside the checkout, because pyenv runs nothing here if it lacks the version in .python-version.
+PYTHON ?= $(shell for folder in . /; do for name in python3.14 python3 python3.15 python; do \
+  (cd $$folder && $$name -c 'import sys; assert sys.version_info >= (3, 14); print(sys.executable)' 2> /dev/null) && exit; \
+  done; done; echo python3)
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-METADATA := settings.ini setup.py pyproject.toml constraints.txt
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+METADATA := settings.ini setup.py pyproject.toml
+INSTALL := $(BIN)/python -m pip install --quiet --editable
 TUTORIALS := $(sort $(wildcard nbs/tutorials/*.ipynb))
 BENCHMARKS ?= $(filter-out __init__ common cohorts make_% fuzz% published_alignment,$(sort $(basename $(notdir $(wildcard benchmarks/*.py)))))
+ANNDATA = $(shell $(BIN)/python -c 'import anndata' 2> /dev/null && echo anndata \
+  || echo "Skipping the cells on h5ad: anndata is not installed, as it has no wheels for Python 3.15." >&2)
 
 SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
@@ -19,7 +24,7 @@ demo: .venv/.base ## Find subtypes in bundled TCGA data, and write reports to de
 # nbdev-test exits 0 when it finds no notebook, but prints "Success." only when it ran some.
 # It runs a notebook on each core, so each gets one thread.
 test: .venv/.dev ## Run the notebooks' tests, then pytest
-	OMP_NUM_THREADS=1 $(BIN)/nbdev-test --timing | awk '{print} /^Success/ {ran = 1} END {exit !ran}'
+	OMP_NUM_THREADS=1 $(BIN)/nbdev-test --timing --flags "$(ANNDATA)" | awk '{print} /^Success/ {ran = 1} END {exit !ran}'
 	$(BIN)/pytest
 
 lint: .venv/.dev ## Check style, format and types
@@ -36,7 +41,7 @@ lab: .venv/.lab ## Open JupyterLab on nbs/
 	$(BIN)/jupyter lab nbs
 
 tutorials: .venv/.dev ## Run every tutorial whole, or some with TUTORIALS=..., each in a fresh process; downloads data
-	for tutorial in $(TUTORIALS); do TQDM_DISABLE=1 $(BIN)/nbdev-test "$$tutorial" --flags slow --timing; done
+	for tutorial in $(TUTORIALS); do TQDM_DISABLE=1 $(BIN)/nbdev-test "$$tutorial" --flags "slow $(ANNDATA)" --timing; done
 
 docs: .venv/.dev ## Build the site in _docs/ and check its links; needs Quarto
 	@command -v quarto > /dev/null || { \
@@ -49,9 +54,9 @@ bench: .venv/.dev ## Run the benchmarks, or some with BENCHMARKS="markers speed"
 	for name in $(BENCHMARKS); do $(BIN)/python -m "benchmarks.$$name"; done
 
 .venv/pyvenv.cfg:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
-	  echo "clusteralign needs Python 3.11 or newer. Name one, as in: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; } >&2
-	$(PYTHON) -m venv .venv
+	@"$(PYTHON)" -c 'import sys; sys.exit(sys.version_info < (3, 14))' || { \
+	  echo "clusteralign needs Python 3.14 or newer. Name one, as in: make $(MAKECMDGOALS) PYTHON=python3.14"; exit 1; } >&2
+	"$(PYTHON)" -m venv .venv
 
 .venv/.base: $(METADATA) | .venv/pyvenv.cfg
 	@echo "Installing clusteralign into .venv. The first time takes a few minutes."

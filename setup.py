@@ -18,8 +18,8 @@ setup(
     author=package["author"],
     license=package["license"],
     python_requires=f">={package['min_python']}",
-    install_requires=package["requirements"].split(),
-    extras_require={name: needs.split() for name, needs in settings["extras"].items()},
+    install_requires=package["requirements"].strip().splitlines(),
+    extras_require={name: needs.strip().splitlines() for name, needs in settings["extras"].items()},
     packages=find_namespace_packages(include=["clusteralign", "clusteralign.*"]),
     include_package_data=True,
     entry_points={

@@ -5,7 +5,7 @@ import pandas as pd
 
 import clusteralign as ca
 from benchmarks.common import show
-from clusteralign.stats.logrank import LogRank
+from clusteralign.survival.logrank import LogRank
 
 DRAWS = 1000
 

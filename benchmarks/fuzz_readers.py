@@ -22,8 +22,8 @@ import pandas as pd
 
 import clusteralign as ca
 from benchmarks.common import show
-from clusteralign.data import files
-from clusteralign.data.tables import read_table
+from clusteralign.io import files
+from clusteralign.io.tables import read_table
 
 A, B, C = "TCGA-A2-A0CX-01A", "TCGA-A2-A0CX-11A", "TCGA-EE-A29A-06A"
 SEEDS = {

@@ -17,8 +17,8 @@ import click
 import numpy as np
 import pandas as pd
 
-from clusteralign.data.downloads import bundled, catalogue, fetch
 from clusteralign.datasets import RENAMED
+from clusteralign.io.downloads import bundled, catalogue, fetch
 
 DAYS_PER_MONTH = 365.25 / 12
 NO_GENE = 0  # the Entrez id that a MAF gives to a variant in no known gene

@@ -18,7 +18,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import clusteralign as ca
 from benchmarks.common import show
-from clusteralign.data.frames import as_mutations
+from clusteralign.core.frames import as_mutations
 
 RESULTS = Path(__file__).parent / "results"
 COUNTS, N_SEEDS = range(2, 7), 5

@@ -11,7 +11,7 @@ from lifelines.statistics import multivariate_logrank_test
 
 import clusteralign as ca
 from benchmarks.common import measure, show
-from clusteralign.stats.outcomes import outcomes
+from clusteralign.survival.outcomes import outcomes
 
 AUTHORS = {
     ("pancancer", "ae"): 8.6e-5,

@@ -1,6 +1,6 @@
 """`python -m clusteralign` is the command line. This file is written by hand."""
 
-from .workflow.cli import main
+from .cli.commands import main
 
 if __name__ == "__main__":
     main(prog_name="clusteralign")

@@ -8,11 +8,15 @@ website:
         contents: guide/*
       - section: Reference
         contents:
-          - {section: Data, contents: data/*}
+          - {section: Core, contents: core/*}
+          - {section: Files, contents: io/*}
+          - {section: Preprocessing, contents: preprocess/*}
           - {section: Embedding, contents: embed/*}
           - {section: Clustering, contents: cluster/*}
-          - {section: Alignment, contents: align/*}
           - {section: Models, contents: models/*}
-          - {section: Statistics, contents: stats/*}
+          - {section: Survival, contents: survival/*}
+          - {section: Markers, contents: markers/*}
+          - {section: Validation, contents: validation/*}
           - {section: Plots, contents: plots/*}
-          - {section: Workflow, contents: workflow/*}
+          - {section: Report, contents: report/*}
+          - {section: Command line, contents: cli/*}

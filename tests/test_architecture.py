@@ -16,7 +16,8 @@ import clusteralign as ca
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "clusteralign"
-LAYERS = ["data", "embed", "cluster", "align", "models", "stats", "plots", "workflow", "tutorials"]
+LAYERS = ["core", "io", "preprocess", "embed", "cluster", "models", "survival", "markers", "validation"]
+LAYERS += ["plots", "report", "cli"]
 SOURCES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path
     for path in sorted(PACKAGE.rglob("*.py"))
@@ -47,10 +48,10 @@ def test_every_module_has_its_notebook():
     assert [module for module in SOURCES if not notebook_of(module).is_file()] == []
 
 
-def test_a_notebook_is_numbered_for_its_layer():
-    notebooks = list((ROOT / "nbs").glob("*/[0-9]*.ipynb"))
-    assert notebooks
-    assert [path.name for path in notebooks if path.parent.name != LAYERS[int(path.name[0]) - 1]] == []
+def test_a_module_lies_in_the_folder_of_its_notebook():
+    nested = [module for module in SOURCES if module.count(".") == 2]
+    assert {module.split(".")[1] for module in nested} == set(LAYERS)
+    assert [module for module in nested if notebook_of(module).parent.name != module.split(".")[1]] == []
 
 
 def test_imports_have_cells_of_their_own():
@@ -65,8 +66,8 @@ def test_imports_have_cells_of_their_own():
 
 
 def test_a_module_imports_only_from_earlier_notebooks():
-    place = {module: notebook_of(module).name for module in SOURCES}
-    place["clusteralign.plots"] = max(name for name in place.values() if name.startswith("7"))
+    place = {module: (LAYERS.index((path := notebook_of(module)).parent.name), path.name) for module in SOURCES}
+    place["clusteralign.plots"] = max(at for at in place.values() if LAYERS[at[0]] == "plots")
     place |= {f"clusteralign.{name}": place[f"clusteralign.{home}"] for name, home in ca._HOME.items()}
     edges = [(module, name) for module in SOURCES for name in imports_of(module) if name in place]
     assert edges
@@ -80,7 +81,9 @@ def test_every_imported_library_is_declared():
     settings = ConfigParser()
     settings.read(ROOT / "settings.ini", encoding="utf-8")
     optional = [needs for extra, needs in settings["extras"].items() if extra != "dev"]
-    declared = {canonical(line) for line in " ".join([settings["package"]["requirements"], *optional]).split()}
+    declared = {
+        canonical(line) for line in "\n".join([settings["package"]["requirements"], *optional]).split("\n") if line
+    }
     libraries = {name.partition(".")[0] for module in SOURCES for name in imports_of(module)}
     libraries -= {*sys.stdlib_module_names, "clusteralign"}
     providers = packages_distributions()
@@ -98,7 +101,7 @@ def test_importing_the_package_loads_no_library():
 
 
 def test_the_command_line_starts_without_the_science():
-    assert loaded_by("import clusteralign.workflow.cli").isdisjoint({"numpy", "pandas", "torch"})
+    assert loaded_by("import clusteralign.cli.commands").isdisjoint({"numpy", "pandas", "torch"})
 
 
 def test_reading_data_loads_no_model_or_plot():

@@ -7,9 +7,9 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 
 import clusteralign as ca
-from clusteralign.stats.checks import count_line
-from clusteralign.stats.confounders import in_data
-from clusteralign.stats.gaps import stretches
+from clusteralign.validation.checks import count_line
+from clusteralign.validation.confounders import in_data
+from clusteralign.validation.gaps import stretches
 
 
 def causes(audit):
@@ -65,7 +65,7 @@ def test_a_methylator_subtype_is_not_failed_as_depth(planted, coin):
 def test_a_sample_of_the_features_finds_what_all_do(monkeypatch, coin):
     counts = ca.simulate.counts(ca.simulate.matrix(120, 6000, 1)[0], 20 * 2.0**coin)
     whole = in_data(coin, counts)[1].values
-    monkeypatch.setattr("clusteralign.stats.confounders.CELLS", 1)
+    monkeypatch.setattr("clusteralign.validation.confounders.CELLS", 1)
     part = in_data(coin, counts)[1].values
     assert not part.equals(whole) and np.allclose(part, whole, rtol=0.05)
 

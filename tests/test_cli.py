@@ -19,7 +19,7 @@ from sklearn.metrics import adjusted_rand_score
 from tqdm import tqdm
 
 import clusteralign as ca
-from clusteralign.workflow.cli import main
+from clusteralign.cli.commands import main
 
 QUICK = "--n-null 19 --n-resamples 2 --embedding pca"
 

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import clusteralign as ca
-from clusteralign.data import downloads
-from clusteralign.data.downloads import bundled
+from clusteralign.io import downloads
+from clusteralign.io.downloads import bundled
 
 
 def test_the_bundle_is_small_and_credited():

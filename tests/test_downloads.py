@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import clusteralign as ca
-from clusteralign.data import downloads
+from clusteralign.io import downloads
 
 CONTENT = b"sample\tlabel\nP1\t1\n" * 100
 SHA256 = hashlib.sha256(CONTENT).hexdigest()

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.stats import fisher_exact, hypergeom
 
 import clusteralign as ca
-from clusteralign.stats.stratified import Tables, exact_p
+from clusteralign.markers.stratified import Tables, exact_p
 
 CELLS = st.tuples(*[st.integers(0, 15)] * 4)
 

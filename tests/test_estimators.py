@@ -7,7 +7,6 @@ import tracemalloc
 import zipfile
 from pathlib import Path
 
-import anndata
 import dask.array as da
 import numpy as np
 import pytest
@@ -49,7 +48,7 @@ def memory_map(values, folder):
     [
         lambda values, _: values.astype(float),
         lambda values, _: sparse.csr_matrix(values),
-        lambda values, _: anndata.AnnData(sparse.csr_matrix(values)),
+        lambda values, _: pytest.importorskip("anndata").AnnData(sparse.csr_matrix(values)),
         lambda values, _: da.from_array(values, chunks=(25, 70)),
         lambda values, _: zarr.array(values, chunks=(25, 70)),
         memory_map,
@@ -59,7 +58,7 @@ def memory_map(values, folder):
 def test_every_container_gives_the_same_result(contain, tmp_path, monkeypatch):
     values = ca.simulate.counts(X, 20).to_numpy(dtype=np.float32)
     expected = ca.ClusterATAC(3).fit(values)
-    monkeypatch.setattr("clusteralign.data.frames.BLOCK_CELLS", 60 * 64)
+    monkeypatch.setattr("clusteralign.core.frames.BLOCK_CELLS", 60 * 64)
     found = ca.ClusterATAC(3).fit(contain(values, tmp_path))
     assert (found.labels_ == expected.labels_).all() and np.allclose(found.latent_, expected.latent_, atol=1e-3)
 

@@ -11,7 +11,7 @@ from lifelines import CoxPHFitter
 from lifelines.statistics import multivariate_logrank_test
 
 import clusteralign as ca
-from clusteralign.stats.logrank import NothingToCompare
+from clusteralign.survival.logrank import NothingToCompare
 
 PUBLISHED = {
     "pancancer": {

@@ -4,14 +4,13 @@ import dask.array
 import numpy as np
 import pandas as pd
 import pytest
-from anndata import AnnData
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.metrics import roc_auc_score
 
 import clusteralign as ca
-from clusteralign.data import frames
+from clusteralign.core import frames
 
 
 def planted(n_samples=90, n_features=400, seed=0):
@@ -66,14 +65,14 @@ def test_blocks_and_stores_give_the_same_markers(monkeypatch, tmp_path):
 
 def test_sparse_counts_give_the_markers_of_dense_ones():
     counts = ca.simulate.counts(X, depth=0.5)
-    data = AnnData(sparse.csr_matrix(counts), obs=counts[[]], var=counts.T[[]])
+    data = pytest.importorskip("anndata").AnnData(sparse.csr_matrix(counts), obs=counts[[]], var=counts.T[[]])
     found, expected = (ca.find_markers(it, LABELS, n_markers=5) for it in (data, counts))
     pd.testing.assert_frame_equal(found, expected, rtol=1e-2)  # rounding can reorder two splits of equal gain
 
 
 @pytest.mark.parametrize("method", ["screened", "paper"])
 def test_sparse_values_with_gaps_and_constants_give_the_markers_of_dense_ones(method, monkeypatch):
-    monkeypatch.setattr("clusteralign.stats.markers.BLOCK_CELLS", 500)
+    monkeypatch.setattr("clusteralign.markers.ranking.BLOCK_CELLS", 500)
     values, labels = X.iloc[:, :30].clip(lower=0).assign(flat=0.1, empty=0).to_numpy(), LABELS.reset_index(drop=True)
     for data in values, np.where(values > 4.5, np.nan, values):
         found, expected = (

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import clusteralign as ca
-from clusteralign.align import pairs
+from clusteralign.cluster import pairs
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,5 @@
 """Formats of matrices, their orientation, and the choice of samples."""
 
-import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +7,7 @@ import rdata
 from scipy import sparse
 
 import clusteralign as ca
-from clusteralign.data.samples import match_patients, patient_ids
+from clusteralign.core.samples import match_patients, patient_ids
 
 pytestmark = pytest.mark.filterwarnings("error::clusteralign.InputWarning")
 
@@ -166,7 +165,7 @@ def test_rds(tmp_path):
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix, sparse.csc_matrix])
 def test_h5ad(tmp_path, form):
     X = numbered(["TCGA-AA-0001-01", "TCGA-AA-0001-11", "TCGA-AA-0002-01"], ["x", "y"]).mul([0, 1]).astype("float32")
-    anndata.AnnData(form(X.to_numpy()), X[[]], X.T[[]]).write_h5ad(tmp_path / "x.h5ad")
+    pytest.importorskip("anndata").AnnData(form(X.to_numpy()), X[[]], X.T[[]]).write_h5ad(tmp_path / "x.h5ad")
     found = ca.read_matrix(tmp_path / "x.h5ad")
     assert isinstance(found.dtypes.iloc[0], pd.SparseDtype) == (form is not np.asarray)
     for frame in found, ca.read_matrix(tmp_path / "x.h5ad", store=tmp_path / "store"):
@@ -203,7 +202,9 @@ def test_a_study_folder_gives_its_expression_not_its_z_scores(write):
 def test_subtypes_are_written_to_a_copy_of_the_anndata():
     rng = np.random.default_rng(0)
     values = rng.normal(size=(40, 30)) + np.repeat(rng.normal(0, 3, (2, 30)), 20, axis=0)
-    data = anndata.AnnData(pd.DataFrame(values, [f"s{i}" for i in range(40)], [f"g{i}" for i in range(30)]))
+    data = pytest.importorskip("anndata").AnnData(
+        pd.DataFrame(values, [f"s{i}" for i in range(40)], [f"g{i}" for i in range(30)])
+    )
     model = ca.ClusterATAC(n_clusters=2).fit(data)
     annotated = ca.annotate_anndata(data[::-1], model)
     assert annotated.obs["subtype"].astype(str).to_dict() == model.assignments_["subtype"].astype(str).to_dict()

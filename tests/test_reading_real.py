@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import clusteralign as ca
-from clusteralign.data.samples import match_patients
+from clusteralign.core.samples import match_patients
 
 NSCLC = "formats/cbioportal_nsclc_pd1_msk_2018"
 MONTH = 365.25 / 12

@@ -14,9 +14,10 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 import clusteralign as ca
-from clusteralign.data import files, limits
-from clusteralign.data.tables import read_table
-from clusteralign.data.writing import write_table
+from clusteralign.core import limits
+from clusteralign.io import files
+from clusteralign.io.tables import read_table
+from clusteralign.io.writing import write_table
 
 pytestmark = pytest.mark.filterwarnings("error::clusteralign.InputWarning")
 

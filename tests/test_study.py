@@ -13,8 +13,8 @@ from lifelines.statistics import multivariate_logrank_test
 from sklearn.metrics import adjusted_rand_score
 
 import clusteralign as ca
-from clusteralign.workflow import study as study_module
-from clusteralign.workflow.provenance import matrix_checksum
+from clusteralign.report import study as study_module
+from clusteralign.report.provenance import matrix_checksum
 
 QUICK = {"n_null": 19, "n_resamples": 2, "embedding": "pca", "progress": False}
 MARKUP = '<img src="x" onerror="alert(1)">'

@@ -11,7 +11,7 @@ from scipy import stats
 from statsmodels.duration.hazard_regression import PHReg
 
 import clusteralign as ca
-from clusteralign.stats.features import clinical_features, tidy
+from clusteralign.survival.covariates import clinical_features, tidy
 
 
 @pytest.fixture(scope="module")

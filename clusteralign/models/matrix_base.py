@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_SUBTYPES', 'REFITTED', 'MatrixSubtyper']
 
-# %% ../../nbs/models/15_matrix_base.ipynb #4c203e97
+# %% ../../nbs/models/15_matrix_base.ipynb #d9cffcfb
 import warnings
 from typing import Any, ClassVar, Self
 
@@ -34,11 +34,11 @@ from ..core.intake import InputError, InputWarning, check_count, record, some, s
 from ..core.samples import choose_samples, warn_of_samples
 from ..embed.encoder import Encoder
 from ..embed.projection import Projection
-from ..embed.reducer import Block, Reduced, Reducer, Spans, as_blocks
+from ..embed.reducer import Block, Prepared, Reduced, Reducer, Spans, as_blocks, prepare
 from .base import Subtyper, assignment_table
 from ..preprocess.normalise import KINDS, Preprocessor
 
-# %% ../../nbs/models/15_matrix_base.ipynb #be6f361b
+# %% ../../nbs/models/15_matrix_base.ipynb #4a690a03
 MOST_SUBTYPES = 30  # The largest K that "auto" tries
 REFITTED = 1500
 
@@ -75,6 +75,10 @@ class MatrixSubtyper(Subtyper):
     def _rng(self, *stream: int) -> np.random.Generator:
         return np.random.default_rng([self.random_state, *stream])
 
+    def prepare(self, X: Any) -> Prepared:
+        "`X`, preprocessed and decomposed with this model's settings. Every method takes the result in place of `X`."
+        return prepare(X, self.preprocess, self.n_components)
+
     def fit(
         self,
         X: Any,  # Samples by features, or a dict of such matrices for several omics
@@ -82,10 +86,11 @@ class MatrixSubtyper(Subtyper):
     ) -> Self:
         "Find the subtypes of `X`."
         self._check()
-        blocks, samples = as_blocks(X)
+        _, samples = as_blocks(X)
         counts = candidate_counts(self.n_clusters, len(samples), MOST_SUBTYPES)
         warn_of_samples(samples)
-        reducer, reduced, spans = Reducer.fit(blocks, self.preprocess, self.n_components)
+        data = self.prepare(X)
+        reducer, reduced, spans = data.reducer, data.reduced, data.spans
         if len(pairs := _replicates(spans)):
             named = some(f"{one} and {other}" for one, other in samples.to_numpy()[pairs])
             message = f"{len(pairs)} pair(s) of samples are so alike that they seem to be replicates ({named}). "

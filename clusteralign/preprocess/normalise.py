@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['KINDS', 'MISSING_CODES', 'sample_values', 'detect_kind', 'Preprocessor']
 
-# %% ../../nbs/preprocess/05_normalise.ipynb #70f741eb
+# %% ../../nbs/preprocess/05_normalise.ipynb #6baf4a09
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from ..core.frames import Matrix
+from ..core.frames import Lazy, Matrix
 from ..core.intake import InputError, Step, step
 
 # %% ../../nbs/preprocess/05_normalise.ipynb #ddea6cf3
@@ -101,7 +101,7 @@ def _moments(blocks: Iterator[tuple[Any, Any]]) -> np.ndarray:
         found.append([seen, mean, np.einsum("ij,ij->j", block, block) / np.maximum(seen, 1)])
     return np.concatenate(found, axis=1, dtype=np.float32)
 
-# %% ../../nbs/preprocess/05_normalise.ipynb #e172b970
+# %% ../../nbs/preprocess/05_normalise.ipynb #a03cd35d
 @dataclass
 class Preprocessor:
     "What was learnt about a matrix's values. It holds nothing about any one sample."
@@ -187,6 +187,16 @@ class Preprocessor:
         for part, block, _ in self.parts(matrix.as_dense(), self.depth(matrix), columns):
             block[:, ~self.used[part]] = 0
             yield part, block
+
+    def transform(self, matrix: Matrix) -> Matrix:
+        "The normalised values, worked out block by block as they are read. Gaps hold the feature's mean."
+        depth = self.depth(matrix)
+
+        def read(columns: slice | np.ndarray) -> np.ndarray:
+            gaps, block = _gaps(block := matrix.block(columns)), self._log(block, depth)
+            return block if gaps is None else np.where(gaps, self.mean[columns], block)
+
+        return Matrix(Lazy(read), matrix.samples, matrix.features)
 
     def check_scale(self, matrix: Matrix) -> bool:
         "Refuse new data that are plainly logged when the training data were not, or the reverse. True if shrunk."

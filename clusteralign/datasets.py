@@ -6,7 +6,8 @@
 __all__ = ['Study', 'RENAMED', 'brca_expression', 'brca_omics', 'brca_clinical', 'tcga_genes', 'tcga_mutations', 'tcga_survival',
            'pancancer_atac_pcs', 'brca_rna_pcs', 'paper_latent', 'paper_labels', 'paper_clinical', 'tcga_outcomes',
            'iclusters', 'published_subtypes', 'known_cancer_genes', 'brca_atac', 'coding_genes', 'cytobands',
-           'pancancer_atac', 'pancancer_atac_coordinates', 'pancancer_clinical', 'pancancer_rna', 'catalogue', 'fetch']
+           'reactome', 'pancancer_atac', 'pancancer_atac_coordinates', 'pancancer_clinical', 'pancancer_rna',
+           'catalogue', 'fetch']
 
 # %% ../nbs/io/88_datasets.ipynb #fc108984
 from collections.abc import Collection
@@ -235,6 +236,15 @@ def cytobands() -> pd.DataFrame:
     "The cytobands of hg38, with starts that count from 0."
     bands = pd.read_csv(fetch("annotation/hg38_cytobands.tsv.gz"), sep="\t").dropna(subset="name")
     return bands.rename(columns={"chromStart": "start", "chromEnd": "end"})[["chrom", "start", "end", "name"]]
+
+# %% ../nbs/io/88_datasets.ipynb #c576ea04
+def reactome() -> dict[str, list[str]]:
+    """The gene symbols of 2,504 human pathways of Reactome, by the pathway's name. Downloaded on first use.
+
+    >>> ca.datasets.reactome()["Interleukin 2 signaling"]
+    """
+    rows = (line.split("\t") for line in fetch("knowledge/ReactomePathways.gmt").read_text("utf-8").splitlines())
+    return {" ".join(name.replace("-", " ").split()): genes for name, _, *genes in rows}
 
 # %% ../nbs/io/88_datasets.ipynb #9b668e1a
 def pancancer_atac(

@@ -52,8 +52,8 @@ def saved(study, tmp_path_factory):
 def quick_figures(monkeypatch, saved):
     """For tests of what happens to the folder, in which drawing would take all the time."""
     picture = (saved / "figures" / "stability.png").read_bytes()
-    monkeypatch.setattr(study_module.Study, "_draw", lambda *_: None)
-    monkeypatch.setattr(study_module, "render", lambda *_: picture)
+    monkeypatch.setattr("clusteralign.report.page.Picture.axes", lambda *_: None)
+    monkeypatch.setattr("clusteralign.report.page.render", lambda *_: picture)
 
 
 def contents(folder):
@@ -149,7 +149,7 @@ def test_a_save_that_fails_late_changes_nothing(study, tmp_path, quick_figures, 
     def fail(*_, **__):
         raise fault
 
-    monkeypatch.setattr(study_module, "render_page", fail)
+    monkeypatch.setattr(study_module, "write_report", fail)
     for name in "earlier", "new":
         with pytest.raises(fault):
             study.save(tmp_path / name, overwrite=True)

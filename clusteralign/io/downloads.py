@@ -16,21 +16,21 @@ import pandas as pd
 
 from ..core.intake import InputError, some
 
-# %% ../../nbs/io/84_downloads.ipynb #8be7d324
+# %% ../../nbs/io/84_downloads.ipynb #2f144fc5
 def bundled(name: str) -> Path:
     "The path of a file that ships inside the package."
     return Path(str(files("clusteralign"))) / "bundled" / name
 
 
 def catalogue() -> pd.DataFrame:
-    "Every file that `fetch` knows, by name: what it is, its address and its checksum."
+    "Every file that `fetch` knows, by name: what it is, its licence, its address and its checksum."
     sources = tomllib.loads(bundled("downloads.toml").read_text(encoding="utf-8"))["source"]
     rows = []
     for source in sources:
         for file, checksum in source["files"].items():
             url = f"{source['url']}/{source.get('served_as', file)}"
-            rows.append((f"{source['folder']}/{file}", source["about"], url, checksum))
-    return pd.DataFrame(rows, columns=["name", "about", "url", "checksum"]).set_index("name")
+            rows.append((f"{source['folder']}/{file}", source["about"], source["licence"], url, checksum))
+    return pd.DataFrame(rows, columns=["name", "about", "licence", "url", "checksum"]).set_index("name")
 
 # %% ../../nbs/io/84_downloads.ipynb #6eb94915
 def _provided(name: str, checksum: str) -> Path | None:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['pictures', 'headline', 'answer', 'checks', 'sections']
 
-# %% ../../nbs/report/30_sections.ipynb #446d66a1
+# %% ../../nbs/report/30_sections.ipynb #50cf858f
 from collections.abc import Iterator
 from textwrap import shorten
 from typing import Any
@@ -14,11 +14,11 @@ import pandas as pd
 
 from ..core.evidence import ALPHA
 from .findings import Findings, best_markers, marking_genes
-from .gallery import plates
+from .gallery import gallery
 from .methods import methods_paragraph
-from .page import Folded, Numbered, Paragraph, Picture, Row, Section, Table
+from .page import Block, Folded, Numbered, Paragraph, Row, Section, Table
 
-# %% ../../nbs/report/30_sections.ipynb #22c6a808
+# %% ../../nbs/report/30_sections.ipynb #20ea1113
 def _pick(table: pd.DataFrame, **titles: str) -> pd.DataFrame:
     "Those of the named columns and index levels that `table` has, under their titles."
     table = table.reset_index()
@@ -42,11 +42,11 @@ def _listed(names: Any, limit: int = 6) -> str:
 
 def pictures(found: Findings, *names: str) -> Iterator[Row]:
     "A row of those of the named figures that the study has."
-    known = plates(found)
-    if chosen := [Picture(name, known[name].title, known[name].caption) for name in names if name in known]:
+    known = gallery(found)
+    if chosen := [known[name] for name in names if name in known]:
         yield Row(chosen)
 
-# %% ../../nbs/report/30_sections.ipynb #96ad55c5
+# %% ../../nbs/report/30_sections.ipynb #56f19a19
 def headline(found: Findings) -> str:
     "The answer, in two or three sentences."
     sizes = found.tables["subtypes"]["samples"]
@@ -70,7 +70,7 @@ def headline(found: Findings) -> str:
     return f"{opening} {claim} between them (log-rank {test.p_text}, by permutation)."
 
 
-def answer(found: Findings) -> Iterator[Any]:
+def answer(found: Findings) -> Iterator[Block]:
     "The headline, the verdict and the subtypes at a glance."
     audit, table = found.audit, found.tables["subtypes"]
     yield Paragraph(headline(found), "lead")
@@ -91,13 +91,13 @@ def checks(found: Findings) -> Table:
     return Table(found.audit.table[["check", "status", "finding"]], "The audit", style="checks")
 
 
-def _summary(found: Findings) -> Iterator[Any]:
+def _summary(found: Findings) -> Iterator[Block]:
     yield from answer(found)
     yield from (Paragraph(note, "note") for note in found.record["analysis"]["notes"])
     yield checks(found)
 
-# %% ../../nbs/report/30_sections.ipynb #d9da942f
-def _subtypes(found: Findings) -> Iterator[Any]:
+# %% ../../nbs/report/30_sections.ipynb #081f13f2
+def _subtypes(found: Findings) -> Iterator[Block]:
     yield from pictures(found, "embedding", "similarity")
     yield from pictures(found, "null_test", "stability")
     yield from pictures(found, "consensus", "k_choice")
@@ -109,7 +109,7 @@ def _with_interval(table: pd.DataFrame, value: str, lower: str, upper: str) -> l
     return [mid if "not reached" in (mid, low) else f"{mid} ({low} to {high})" for mid, low, high in rows]
 
 
-def _survival(found: Findings) -> Iterator[Any]:
+def _survival(found: Findings) -> Iterator[Block]:
     if found.logrank is None:
         reason = found.audit.table.set_index("check").loc["survival", "finding"]
         yield Paragraph(f"Not analysed. {reason}")
@@ -141,7 +141,7 @@ def _survival(found: Findings) -> Iterator[Any]:
         yield Paragraph(f"The hazard ratio changes with time for {_listed(names)}. Read it as an average.", "caution")
 
 
-def _clinical(found: Findings) -> Iterator[Any]:
+def _clinical(found: Findings) -> Iterator[Block]:
     if (tests := found.tables.get("clinical_enrichment")) is None:
         given = "clinical" in found.record["data"]
         yield Paragraph(
@@ -169,8 +169,8 @@ def _clinical(found: Findings) -> Iterator[Any]:
         [Table(one.rename(columns={"feature": "Feature", "level": ""}))],
     )
 
-# %% ../../nbs/report/30_sections.ipynb #cc911f9c
-def _markers(found: Findings) -> Iterator[Any]:
+# %% ../../nbs/report/30_sections.ipynb #3ad58451
+def _markers(found: Findings) -> Iterator[Block]:
     if "markers" not in found.tables:
         yield Paragraph("Not analysed. No subtype has enough samples.")
         return
@@ -201,7 +201,7 @@ def _markers(found: Findings) -> Iterator[Any]:
     )
 
 
-def _genes(found: Findings) -> Iterator[Any]:
+def _genes(found: Findings) -> Iterator[Block]:
     yield from pictures(found, "oncoplot")
     marking = marking_genes(found.tables["enriched_genes"]).groupby("subtype", observed=True).head(8)
     if len(marking):
@@ -235,8 +235,8 @@ def _genes(found: Findings) -> Iterator[Any]:
         "Ranked as the methods describe, with the subtype that each marks. tables/genes.tsv has every gene.",
     )
 
-# %% ../../nbs/report/30_sections.ipynb #3e2ace69
-def _intake(found: Findings) -> Iterator[Any]:
+# %% ../../nbs/report/30_sections.ipynb #268476a9
+def _intake(found: Findings) -> Iterator[Block]:
     steps = found.tables["intake"]
     if steps.empty:
         yield Paragraph("Nothing was dropped, merged or transformed.")
@@ -254,7 +254,7 @@ def _intake(found: Findings) -> Iterator[Any]:
     )
 
 
-def _methods(found: Findings) -> Iterator[Any]:
+def _methods(found: Findings) -> Iterator[Block]:
     (text, references), record = methods_paragraph(found), found.record
     yield Paragraph(text)
     yield Numbered("References", references)

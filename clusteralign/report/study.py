@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['RECORD', 'check_folder', 'Study', 'analyze']
 
-# %% ../../nbs/report/35_study.ipynb #ca9d86d9
+# %% ../../nbs/report/35_study.ipynb #b249ce68
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -28,12 +28,12 @@ from ..embed.reducer import as_blocks
 from ..io.writing import check_destination, staged, write_table
 from ..models.base import Subtyper
 from ..plots.scatter import check_embedding, coordinates
-from ..plots.style import off_screen, palette, render
+from ..plots.style import palette
 from . import findings, sections
 from .findings import Findings
-from .gallery import plates
+from .gallery import gallery
 from .methods import methods_paragraph
-from .page import Folded, Page, Paragraph, Section, render_page
+from .page import Folded, Page, Paragraph, Section, render_page, write_report
 from .provenance import run_record
 from ..survival.outcomes import Columns, has_survival, join, outcomes, pick
 from ..validation.audit import audit
@@ -58,8 +58,7 @@ def check_folder(path: str | Path, overwrite: bool) -> None:
             f"{path} holds files that are no results, such as {others}. Move them, or choose another folder."
         )
 
-# %% ../../nbs/report/35_study.ipynb #33dc9bb4
-_DPI, _SCREEN_DPI = 300, 110
+# %% ../../nbs/report/35_study.ipynb #3f6e4a6c
 _STAGES = "{desc:<20}{bar}{n} of {total} steps done [{elapsed}]"
 
 
@@ -72,19 +71,15 @@ class Study(Findings):
 
     def plot(self, name: str, ax: Axes | None = None) -> Axes:
         "Draw one of the `figures` afresh, to show or to change."
-        known = plates(self)
+        known = gallery(self)
         if name not in known:
             raise InputError(f"This study has no figure {name!r}. It has {', '.join(known)}.")
         return known[name].draw(ax=ax)
 
-    def _draw(self, name: str) -> Axes:
-        with off_screen():
-            return self.plot(name)
-
     @cached_property
     def figures(self) -> dict[str, Figure]:
         "Every figure, by name. They are copies: changing one does not change the report."
-        return {name: self._draw(name).figure.figure for name in plates(self)}
+        return {name: picture.axes().figure.figure for name, picture in gallery(self).items()}
 
     @property
     def methods(self) -> str:
@@ -92,27 +87,18 @@ class Study(Findings):
         text, references = methods_paragraph(self)
         return "\n".join([text, "", *(f"[{number}] {work}" for number, work in enumerate(references, 1))])
 
-    def _page(self, title: str, sections: Sequence[Section], png: Callable[[str], bytes] | None = None) -> Page:
-        "A part of a notebook, or with `png`, which gives the saved figures, the whole report."
-        byline = f"clusteralign {self.record['versions']['clusteralign']} · {self.record['created'][:10]}"
-        whole, colours = png is not None, palette(self.subtypes)
-        png = png or (lambda name: render(self._draw(name), "png", _SCREEN_DPI))
-        return render_page(
-            title, byline, sections, png=png, dpi=_DPI if whole else _SCREEN_DPI, colours=colours, whole=whole
-        )
-
     def show(self, *names: str) -> Page:
         "Sections of the report for a notebook, such as 'survival'. With no name, all of them."
         known = {section.name: section for section in sections.sections(self)}
         if unknown := [name for name in names if name not in known]:
             raise InputError(f"The report has no section {some(unknown)}. It has {', '.join(known)}.")
-        return self._page("", [known[name] for name in names or known])
+        return render_page("", [known[name] for name in names or known], palette(self.subtypes))
 
     def _repr_html_(self) -> str:
         hint = Paragraph("More: .show() for the whole report, .tables, .figures, .save(folder).", "note")
         shown = sections.pictures(self, "embedding", "kaplan_meier" if self.logrank else "null_test")
         blocks = [*sections.answer(self), Folded("The audit, line by line", [sections.checks(self)]), *shown, hint]
-        return self._page(self.title, [Section("summary", "Summary", blocks)]).html
+        return render_page(self.title, [Section("summary", "Summary", blocks)], palette(self.subtypes)).html
 
     def __repr__(self) -> str:
         table = self.tables["subtypes"].drop(columns=["share", "burden"], errors="ignore").reset_index()
@@ -131,20 +117,12 @@ class Study(Findings):
         "Write the report, subtypes, tables, figures, model and record: all of them or none. Returns the report's path."
         check_folder(path, overwrite)
         with staged(path, overwrite) as folder:
-            for part in "tables", "figures":
-                (folder / part).mkdir(parents=True)
+            (folder / "tables").mkdir(parents=True)
             write_table(self.assignments.rename_axis("sample"), folder / "subtypes.tsv")
             for name, table in self.tables.items():
                 write_table(table, folder / "tables" / f"{name}.tsv")
             self.model.save(folder / "model.zip")
-            for name in _bar(progress, iterable=plates(self), desc="Drawing"):
-                ax = self._draw(name)
-                for ending in "png", "pdf":
-                    (folder / "figures" / f"{name}.{ending}").write_bytes(render(ax, ending, _DPI))
-            page = self._page(
-                self.title, sections.sections(self), lambda name: (folder / "figures" / f"{name}.png").read_bytes()
-            )
-            (folder / "report.html").write_text(page.html.lstrip(), encoding="utf-8")
+            write_report(folder, self.title, sections.sections(self), palette(self.subtypes), progress)
             outputs = sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file())
             (folder / RECORD).write_text(json.dumps(self.record | {"outputs": outputs}, indent=2), encoding="utf-8")
         return Path(path, "report.html")

@@ -12,6 +12,7 @@ _NAMES_BY_MODULE = {
     "core.intake": ["InputError", "InputWarning", "intake"],
     "io.matrix": ["read_matrix"],
     "io.mutations": ["read_mutations"],
+    "io.copy_number": ["read_copy_number"],
     "io.clinical": ["read_clinical"],
     "io.anndata": ["annotate_anndata"],
     "markers.ranking": ["find_markers"],

@@ -158,7 +158,7 @@ def test_errors_name_the_cause(write, text, cause):
 
 def test_rds(tmp_path):
     X = numbered(["a", "b"], ["TP53", "KRAS", "MYC"])
-    rdata.write_rds(tmp_path / "x.rds", X.T.astype(float))
+    rdata.write_rds(tmp_path / "x.rds", X.T.astype(float).set_axis(X.columns.astype(object)))
     pd.testing.assert_frame_equal(ca.read_matrix(tmp_path / "x.rds"), X, check_names=False)
 
 

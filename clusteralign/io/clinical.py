@@ -188,7 +188,7 @@ def _without_survival(sheet: _Sheet, endpoint: str | None, asked: bool) -> None:
         raise InputError(f"{name} has no clear pair of time and status. {advice}; or pass endpoint='none'.")
     warnings.warn(f"{name} has no survival columns. {advice}; or pass endpoint='none'.", InputWarning, stacklevel=3)
 
-# %% ../../nbs/io/76_clinical.ipynb #0a6e5d39
+# %% ../../nbs/io/76_clinical.ipynb #4b04b047
 _KNOWN = (*ID_COLUMNS, "id", "time", "event", "status", "days", "vitalstatus", "os", "ostime", "osstatus", "osmonths")
 
 
@@ -254,5 +254,6 @@ def read_clinical(
     frame.index = pd.Index(
         pd.concat([part.ids for part in sheets]).groupby(level=0).first()[frame.index], name="patient"
     )
+    frame = frame.infer_objects()
     frame.attrs["endpoint"] = found[0].name if found else ""
     return record(frame, [*steps, step("kept", "patients", len(frame)), *([] if main is None else survival_steps)])

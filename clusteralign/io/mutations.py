@@ -66,7 +66,7 @@ def _tumours(
         raise InputError(f"{name} has no {advice if len(present) else 'variants.'}")
     return ids, steps
 
-# %% ../../nbs/io/64_mutations.ipynb #22bf4abd
+# %% ../../nbs/io/64_mutations.ipynb #88ce9170
 _NOT_SOMATIC = ("germline", "wildtype")
 
 
@@ -140,9 +140,9 @@ def _as_frame(
         step("kept", "samples", len(ids)),
         step("kept", "genes", len(columns)),
     ]
-    return pd.DataFrame(values, ids.rename("sample"), columns, copy=False), steps
+    return pd.DataFrame(values, ids.rename("sample").astype(str), columns.astype(str), copy=False), steps
 
-# %% ../../nbs/io/64_mutations.ipynb #72603e16
+# %% ../../nbs/io/64_mutations.ipynb #9c0977ba
 def _sources(path: Any) -> list[Any]:
     "The files or frames that `path` stands for."
     if isinstance(path, pd.DataFrame):
@@ -232,7 +232,7 @@ def read_mutations(
 
     frame, last_steps = _as_frame(name, variants.loc[stays, ["sample", "symbol"]], tumours, genes)
     if patients is not None and not all_samples and all(calls.by_patient for calls in files):
-        frame.index = pd.Index(patient_ids(tumours, patients), name="sample")
+        frame.index = pd.Index(patient_ids(tumours, patients), dtype=str, name="sample")
     steps = [*_file_steps(files, titles), *variant_steps, *gene_steps, *sample_steps, *panel_steps, *last_steps]
     frame.attrs["panel"] = on_panel  # then a gene with no column is unobserved, and not wild type
     return record(frame, steps)

@@ -18,11 +18,12 @@ from ..core.samples import sample_patients
 from .files import as_path, encoding_of, text_blocks
 from .tables import Table, open_table
 
-# %% ../../nbs/io/32_study.ipynb #33d3a768
+# %% ../../nbs/io/32_study.ipynb #50191311
 _ROLES = {  # the `datatype` values of its meta file, and its usual names
     "clinical": (("PATIENT_ATTRIBUTES", "SAMPLE_ATTRIBUTES"), ("data_clinical*", "data_bcr_clinical*")),
     "mutations": (("MAF",), ("data_mutations.*", "data_mutations_extended.*")),
     "panel matrix": (("GENE_PANEL_MATRIX",), ("data_gene_panel_matrix*", "data_gene_matrix*")),
+    "copy number": (("SEG", "DISCRETE"), ("data_cna*.seg", "data_cna.*", "data_CNA.*")),
     "matrix": (("CONTINUOUS",), ("data_mrna*", "data_expression*", "data_RNA_Seq*")),
 }
 
@@ -54,12 +55,13 @@ def study_file(folder: Path, role: str) -> Path:
     "The study's one file for `role`. Z-scores give way to the values that they were made from."
     found = study_files(folder, role)
     found = [path for path in found if "zscore" not in path.name.lower()] or found
+    found = [path for path in found if ".seg" in path.suffixes] or found
     if len(found) != 1:
         names = f" ({some((path.name for path in found), 12)})" if found else ""
         raise InputError(f"{folder} has {len(found)} files of {role} data{names}. Name the file to read.")
     return found[0]
 
-# %% ../../nbs/io/32_study.ipynb #4003f0f7
+# %% ../../nbs/io/32_study.ipynb #60d65f53
 PATIENT_COLUMNS = (
     "bcrpatientbarcode", "casesubmitterid", "casessubmitterid", "icgcdonorid", "patient", "patientid",
     "patientbarcode", "patientidentifier", "subjectid", "subject", "participantid", "donorid", "donor",
@@ -71,6 +73,7 @@ SAMPLE_COLUMNS = (
     "tumour", "modelid", "depmapid",
 )  # fmt: skip
 ID_COLUMNS = (*SAMPLE_COLUMNS, *PATIENT_COLUMNS)
+type Samples = str | Path | pd.DataFrame | pd.Series | Iterable[str] | None
 
 
 def patients_in(

@@ -27,7 +27,7 @@ from .layout import COMMENT_MARKS, Dialect, find_dialect, find_layout
 from .scanning import Scanner, after_lines, in_threads
 from .stored import frame_batches
 
-# %% ../../nbs/io/28_tables.ipynb #a102614e
+# %% ../../nbs/io/28_tables.ipynb #f51387d7
 NumberBlocks = Iterator[tuple[np.ndarray, np.ndarray, float]]  # labels, float32 values, the share that is done
 _HEAD_LINES, _HEAD_BYTES, _STYLE_CELLS, _TEXT_CELL_BYTES = 300, 2**19, 20_000, 40
 
@@ -81,6 +81,14 @@ class Table(ABC):
     def named(self, columns: Mapping[str, int | None]) -> pd.DataFrame:
         "Like `categories`, as plain text or NaN."
         return self.categories(columns).astype(object)
+
+    def numeric(self, columns: Sequence[int]) -> np.ndarray:
+        "These columns as numbers in double precision."
+        cells = self.named({str(i): column for i, column in enumerate(columns)}).fillna("").to_numpy()
+        values, wrong = to_numbers(pa.array(cells.ravel(), pa.string()), self.style)
+        if len(wrong):
+            raise InputError(f"{self.name}: {cells.flat[wrong[0]]!r} is not a number.")
+        return values.reshape(cells.shape)
 
     def text(self, columns: Iterable[int] | None = None) -> pd.DataFrame:
         "These columns, or all, as text or NaN, in the table's order. Nameless empty columns are left out."

@@ -112,7 +112,7 @@ def test_a_marker_table_is_tested_by_subtype_and_direction(tmp_path, encoding):
         "other\tna\t" + "\t".join(GENES[30:]),
     ]
     (tmp_path / "sets.gmt").write_bytes("\r\n".join(lines).encode(encoding))
-    measured = [f"{gene}|{i + 1}" for i, gene in enumerate(GENES)]
+    measured = [f"{gene}|{999_000_000 + i}" for i, gene in enumerate(GENES)]
     markers = pd.DataFrame({"subtype": "C1", "feature": measured[:6] + measured[20:24], "direction": "up"})
     markers.loc[6:, "direction"] = "down"
     table = ca.gene_set_enrichment(markers, tmp_path / "sets.gmt", measured)

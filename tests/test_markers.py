@@ -72,7 +72,7 @@ def test_sparse_counts_give_the_markers_of_dense_ones():
 
 @pytest.mark.parametrize("method", ["screened", "paper"])
 def test_sparse_values_with_gaps_and_constants_give_the_markers_of_dense_ones(method, monkeypatch):
-    monkeypatch.setattr("clusteralign.markers.ranking.BLOCK_CELLS", 500)
+    monkeypatch.setattr("clusteralign.markers.effects.BLOCK_CELLS", 500)
     values, labels = X.iloc[:, :30].clip(lower=0).assign(flat=0.1, empty=0).to_numpy(), LABELS.reset_index(drop=True)
     for data in values, np.where(values > 4.5, np.nan, values):
         found, expected = (

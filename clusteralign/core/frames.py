@@ -86,7 +86,7 @@ class Lazy:
     def __getitem__(self, key: tuple[slice, slice | np.ndarray] | np.ndarray) -> Any:
         return self.read(key[1]) if isinstance(key, tuple) else Lazy(lambda columns: self.read(columns)[key])
 
-# %% ../../nbs/core/10_frames.ipynb #9e296cc9
+# %% ../../nbs/core/10_frames.ipynb #cbb9f0ec
 def _frame_values(frame: pd.DataFrame) -> Any:
     kinds = set(frame.dtypes)
     if kinds and all(isinstance(kind, pd.SparseDtype) and kind.fill_value == 0 for kind in kinds):
@@ -115,6 +115,9 @@ def _array_values(X: Any) -> Any:
     if values.dtype.kind == "c":
         raise InputError("Complex data not supported.")
     return values if values.dtype.kind in "biuf" else _frame_values(pd.DataFrame(values))
+
+
+type MatrixLike = pd.DataFrame | np.ndarray | sparse.sparray | Matrix  # Also AnnData, and Zarr or Dask arrays
 
 
 def as_matrix(

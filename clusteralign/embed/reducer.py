@@ -6,7 +6,7 @@
 __all__ = ['MOST_ABSENT', 'MOST_GAPS', 'as_blocks', 'Block', 'complete', 'guesses', 'Reduced', 'Spans', 'Reducer', 'Prepared',
            'prepare']
 
-# %% ../../nbs/embed/15_reducer.ipynb #d16ae16d
+# %% ../../nbs/embed/15_reducer.ipynb #80919144
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..core.features import match_features
-from ..core.frames import Matrix, as_matrix
+from ..core.frames import Matrix, MatrixLike, as_matrix
 from ..core.intake import InputError, InputWarning, Step, some, step
 from ..core.samples import barcode_parts
 from .projection import Projection
@@ -289,7 +289,7 @@ def _check_overlap(matrices: dict[str, Matrix], n_components: Any) -> None:
                 f"({some(others[0])}). Give a patient the same name in every matrix."
             )
 
-# %% ../../nbs/embed/15_reducer.ipynb #9d3feb3b
+# %% ../../nbs/embed/15_reducer.ipynb #a91adf9f
 @dataclass
 class Prepared:
     "A cohort, preprocessed and decomposed once. Estimators, markers and the audit all take it in place of the data."
@@ -322,6 +322,9 @@ class Prepared:
     def scores(self) -> dict[str, np.ndarray]:
         "Each block's samples by at most 300 principal components."
         return {name: span for name, (_, span, _) in zip(self.raw, self.spans.blocks, strict=True)}
+
+
+type Data = MatrixLike | Mapping[str, MatrixLike] | Prepared  # One matrix, or several omics by name
 
 
 def prepare(X: Any, preprocess: str = "auto", n_components: Any = "auto") -> Prepared:

@@ -5,12 +5,11 @@
 # %% auto #0
 __all__ = ['FOLDS', 'AddedValue', 'added_value']
 
-# %% ../../nbs/survival/40_added_value.ipynb #94132f39
+# %% ../../nbs/survival/40_added_value.ipynb #1a0a1348
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from lifelines.utils import concordance_index
 from scipy.special import chdtrc, gammaln
 
 from ..core.evidence import Result
@@ -18,9 +17,9 @@ from ..core.intake import InputError, Step, some, step
 from .covariates import find_column, is_numeric
 from .cox import FEW, Cox, fit_cox, with_covariates
 from .logrank import NothingToCompare
-from .outcomes import Columns, outcomes
+from .outcomes import Columns, Entry, outcomes
 
-# %% ../../nbs/survival/40_added_value.ipynb #90d94091
+# %% ../../nbs/survival/40_added_value.ipynb #41792968
 FOLDS = 5
 
 
@@ -31,6 +30,10 @@ def _log_likelihood(cox: Cox) -> tuple[float, int]:
         return np.nan if cox.fitter is None else cox.fitter.log_likelihood_, fitted + eventless
     moments, events = np.unique(cox.data["time"][cox.data["event"]], return_counts=True)
     at_risk = len(cox.data) - np.sort(cox.data["time"]).searchsorted(moments)
+    if "entry" in cox.data:
+        at_risk -= np.sum(cox.data["entry"] > 0) - np.sort(cox.data["entry"][cox.data["entry"] > 0]).searchsorted(
+            moments
+        )
     return float(np.sum(gammaln(at_risk - events + 1) - gammaln(at_risk + 1))), eventless
 
 
@@ -43,17 +46,26 @@ def _risk(cox: Cox, predictors: pd.DataFrame) -> np.ndarray:
     return risk
 
 
+def _harrell(table: pd.DataFrame, risk: np.ndarray) -> float:
+    "How often a patient with an event has a higher `risk` than one who was at risk then, and had none."
+    time, event, entry = (table[name].to_numpy() for name in ("time", "event", "entry"))
+    right = pairs = 0.0
+    for i in np.flatnonzero(event):
+        others = risk[((time > time[i]) | ((time == time[i]) & ~event)) & ((entry < time[i]) | (entry == 0))]
+        right, pairs = right + np.sum(np.sign(risk[i] - others) + 1) / 2, pairs + len(others)
+    return right / pairs if pairs else np.nan
+
+
 def _concordance(table: pd.DataFrame, predictors: pd.DataFrame, folds: np.ndarray) -> float:
     scores = []
     for held in (folds == fold for fold in range(FOLDS)):
-        time, event = table["time"][held], table["event"][held]
-        if table["event"][~held].any() and time[event].min() < time.max():
+        if table["event"][~held].any():
             cox = fit_cox(table[~held], predictors[~held])
             if not np.isnan(_log_likelihood(cox)[0]):
-                scores.append(concordance_index(time, -_risk(cox, predictors[held]), event))
-    return float(np.mean(scores)) if scores else np.nan
+                scores.append(_harrell(table[held], _risk(cox, predictors[held])))
+    return float(pd.Series(scores, dtype=float).mean())
 
-# %% ../../nbs/survival/40_added_value.ipynb #e7a0e1aa
+# %% ../../nbs/survival/40_added_value.ipynb #c7a4d891
 @dataclass(frozen=True, repr=False)
 class AddedValue(Result):
     "The result of `added_value`. `p_value` is NaN when there is no test, and `note` says why."
@@ -83,10 +95,11 @@ def added_value(
     clinical: pd.DataFrame,  # By patient, with `time` and `event`
     covariates: Columns = None,  # Clinical columns or Series; by default those for age and stage
     *,
+    entry: Entry = None,  # As in `logrank`
     random_state: int | None = 0,  # Draws the folds
 ) -> AddedValue:
     "Test whether the subtypes predict survival beyond the covariates."
-    cohort = outcomes(labels, clinical)
+    cohort = outcomes(labels, clinical, entry=entry)
     if covariates is None:
         covariates = [name for meaning in ("age", "stage") if (name := find_column(cohort.clinical, meaning))]
     cohort, predictors = with_covariates(cohort, covariates)

@@ -40,18 +40,19 @@ def _grouped(spellings: list[str], name: str) -> dict[str, str | None]:
     stages = {text: m[1].upper() for text in spellings if (m := _STAGE.fullmatch(text)) and (named or text[0] in "sS")}
     return {text: None if stage == "X" else f"Stage {_ROMAN.get(stage, stage)}" for text, stage in stages.items()}
 
-# %% ../../nbs/survival/30_covariates.ipynb #354b3b3e
+# %% ../../nbs/survival/30_covariates.ipynb #aa608cba
 _CODES = re.compile(r"(?:batch|plate|cent(?:er|re)|site|tss|cluster|subtype|stage|code|cohort|type|lane)\b")
 
 
 def tidy(column: pd.Series) -> pd.Series:
-    "A clinical column as floats, or as a categorical in natural order, with unknown values missing."
+    "A clinical column as floats, or as a categorical in natural order. Unknowns, and stray text among numbers, go."
     name = words(column.name)
     text = column.astype(object).map(lambda value: str(value).strip().removesuffix(".0"), na_action="ignore")
     spellings = sorted(value for value in text.dropna().unique() if not _UNKNOWN.fullmatch(value))
     numbers = pd.to_numeric(pd.Series(spellings, spellings, dtype=object).str.lstrip("<>≤≥= "), errors="coerce")
     is_code = _CODES.search(name) or isinstance(column.dtype, pd.CategoricalDtype)
-    if numbers.notna().all() and numbers.nunique() > 2 and not is_code:
+    words_among = text.isin(numbers.index[numbers.isna()]).sum() / max(text.isin(spellings).sum(), 1)
+    if numbers.nunique() > (5 if words_among else 2) and words_among <= 0.1 and not is_code:
         return text.map(numbers[np.isfinite(numbers)]).astype(float)
     first = {value.casefold(): value for value in reversed(spellings)}
     levels = {value: first[value.casefold()] for value in spellings} | _grouped(spellings, name)
@@ -63,12 +64,12 @@ def is_numeric(column: pd.Series) -> bool:
     "Whether a column from `tidy` holds numbers."
     return column.dtype.kind == "f"
 
-# %% ../../nbs/survival/30_covariates.ipynb #566837dc
+# %% ../../nbs/survival/30_covariates.ipynb #748cb226
 _NO_FEATURE = {
     "survival or follow-up": (
         r"^(?:time|event|status|days|months|years|entry|futime|fustat|censored|dead|alive)$"
         r"|\b(?:os|pfi|pfs|dss|dfi|dfs|rfs|efs|vital|death|deceased|surv|survival|follow|followup|last contact"
-        r"|time to|days to|tumou?r event)\b"
+        r"|time to|days to|entry time|time entry|tumou?r event)\b"
     ),
     "an id": r"\b(?:uuid|barcode|sample ids)\b|^ids?$|\b(?!project|batch|plate|study|site|cent)\w+ id$",
     "a date": r"\b(?:date|datetime|year of|month of|day of|dx year)\b",
@@ -105,9 +106,13 @@ def clinical_features(clinical: pd.DataFrame) -> tuple[pd.DataFrame, list[Step]]
     survival = [tidied[name] for name in ("time", "event") if name in tidied]
     reasons = pd.Series({name: _no_feature(clinical[name], tidied[name], survival) for name in tidied}, dtype=object)
     steps = [step("dropped", "columns", len(same), why, same.index) for why, same in reasons.groupby(reasons) if why]
+    for name in (name for name in reasons.index[reasons == ""] if is_numeric(tidied[name])):
+        cells = clinical[name][tidied[name].isna()].dropna().astype(str)
+        if stray := [f"{patient}: {cell}" for patient, cell in cells.items() if not _UNKNOWN.fullmatch(cell.strip())]:
+            steps.append(step("dropped", "values", len(stray), f"text among the numbers of {name!r}", stray))
     return pd.DataFrame({name: tidied[name] for name in reasons.index[reasons == ""]}, index=clinical.index), steps
 
-# %% ../../nbs/survival/30_covariates.ipynb #084d9bdd
+# %% ../../nbs/survival/30_covariates.ipynb #92966013
 MEANINGS = {
     "age": [
         r"^age$",
@@ -119,8 +124,7 @@ MEANINGS = {
     "sex": [r"^(?:demographic |patient |donor )?(?:sex|gender)(?: demographic| ch 1)?$"],
     "sample type": [r"^(?:samples )?(?:sample|tissue) type(?: samples| ch 1)?$"],
     "tumour type": [
-        r"^(?:acronym|type|cohort|disease|(?:cancer|tumou?r) type(?: acronym| abbreviation)?)$",
-        r"project id$",
+        r"^(?:acronym|type|disease|(?:cancer|tumou?r) type(?: acronym| abbreviation)?)$",
     ],
 }
 

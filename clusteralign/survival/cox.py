@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FEW', 'with_covariates', 'design', 'Cox', 'independent', 'fit_cox', 'hazard_ratios', 'proportional_hazards']
 
-# %% ../../nbs/survival/35_cox.ipynb #08c42c2e
+# %% ../../nbs/survival/35_cox.ipynb #f848ae29
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ from ..core.evidence import fdr
 from ..core.intake import InputError, record, some, step
 from .covariates import is_numeric, tidy
 from .logrank import NothingToCompare
-from .outcomes import Column, Columns, Outcomes, outcomes, pick
+from .outcomes import Columns, Entry, Outcomes, outcomes, pick
 
 # %% ../../nbs/survival/35_cox.ipynb #5107716e
 FEW = 5  # patients below which a level gets no hazard ratio, and events below which it gets a rough one
@@ -124,7 +124,7 @@ def fit_cox(table: pd.DataFrame, predictors: pd.DataFrame, reference: Any = None
     }
     return Cox(terms.assign(note=np.select(list(notes.values()), list(notes), "")), data, fitter)
 
-# %% ../../nbs/survival/35_cox.ipynb #acb17ad2
+# %% ../../nbs/survival/35_cox.ipynb #88c5fd51
 def hazard_ratios(
     labels: pd.Series,  # Subtypes by sample
     clinical: pd.DataFrame,  # By patient, with `time` and `event`
@@ -132,7 +132,7 @@ def hazard_ratios(
     *,
     reference: Any = None,  # The subtype that the others are set against
     strata: Columns = None,  # Groups that each get their own baseline hazard
-    entry: Column | None = None,  # When each patient came under observation, if not at time 0
+    entry: Entry = None,  # When observation began, in the unit of `time`; by default a column such as `entry_time`
 ) -> pd.DataFrame:
     "Cox hazard ratios with 95% intervals and Wald p-values. `note` explains each gap."
     cohort, predictors = with_covariates(outcomes(labels, clinical, strata, entry), covariates)
@@ -150,7 +150,7 @@ def hazard_ratios(
     )
     return record(table, cohort.steps)
 
-# %% ../../nbs/survival/35_cox.ipynb #5e895a87
+# %% ../../nbs/survival/35_cox.ipynb #821953ce
 def proportional_hazards(
     labels: pd.Series,  # Subtypes by sample
     clinical: pd.DataFrame,  # By patient, with `time` and `event`
@@ -158,12 +158,15 @@ def proportional_hazards(
     *,
     reference: Any = None,  # As in `hazard_ratios`
     strata: Columns = None,  # As in `hazard_ratios`
+    entry: Entry = None,  # As in `hazard_ratios`
 ) -> pd.DataFrame:
     "For each term, a test that its hazard ratio is constant. A small `fdr` says that it is not."
-    cohort, predictors = with_covariates(outcomes(labels, clinical, strata), covariates)
+    cohort, predictors = with_covariates(outcomes(labels, clinical, strata, entry), covariates)
     cox = fit_cox(cohort.table, predictors, reference)
     table = cox.terms[["term", "level"]].assign(statistic=np.nan, p_value=np.nan, fdr=np.nan, note=cox.terms["note"])
-    if cox.fitter is not None:
+    if "entry" in cox.data:
+        table["note"] = "Not tested: lifelines has no residuals under delayed entry."
+    elif cox.fitter is not None:
         # Not the default "rank": lifelines counts that stratum by stratum, which is no order in time.
         test = proportional_hazard_test(cox.fitter, cox.data, time_transform="km").summary
         sound = table.index[table["note"] == ""]

@@ -5,29 +5,32 @@
 # %% auto #0
 __all__ = ['kaplan_meier', 'survival_summary']
 
-# %% ../../nbs/survival/25_curves.ipynb #ebf3647b
+# %% ../../nbs/survival/25_curves.ipynb #6df86581
 import numpy as np
 import pandas as pd
 from lifelines import KaplanMeierFitter
 
 from ..core.intake import InputError, record
-from .outcomes import Column, outcomes
+from .outcomes import Entry, outcomes
 
-# %% ../../nbs/survival/25_curves.ipynb #e1c26dc2
+# %% ../../nbs/survival/25_curves.ipynb #ba83c237
 def _curve(patients: pd.DataFrame) -> pd.DataFrame:
     entry = patients["entry"] if patients["entry"].any() else None
     fit = KaplanMeierFitter().fit(patients["time"], patients["event"], entry=entry)
     times = fit.timeline
     counts = fit.event_table.reindex(times)
+    at_risk = np.where(times > 0, counts["at_risk"] - counts["entrance"], counts["at_risk"])
+    few = min(np.clip(len(patients) / 10, 5, 10), np.ceil(at_risk.max() / 2))
     return pd.DataFrame(
         {
             "time": times,
             "survival": fit.survival_function_.iloc[:, 0].to_numpy(),
             "lower": fit.confidence_interval_.iloc[:, 0].to_numpy(),
             "upper": fit.confidence_interval_.iloc[:, 1].to_numpy(),
-            "at_risk": np.where(times > 0, counts["at_risk"] - counts["entrance"], counts["at_risk"]),
+            "at_risk": at_risk,
             "events": counts["observed"].to_numpy(),
             "censored": counts["censored"].to_numpy(),
+            "enough": times <= times[at_risk >= few].max(),
         }
     )
 
@@ -36,14 +39,14 @@ def kaplan_meier(
     labels: pd.Series,  # Subtypes by sample
     clinical: pd.DataFrame,  # By patient, with `time` and `event`
     *,
-    entry: Column | None = None,  # When each patient came under observation, if not at time 0
+    entry: Entry = None,  # When observation began, in the unit of `time`; by default a column such as `entry_time`
 ) -> pd.DataFrame:
-    "The survival curve of each subtype: subtype, time, survival, lower, upper, at_risk, events, censored."
+    "The survival curve of each subtype: subtype, time, survival, lower, upper, at_risk, events, censored, enough."
     cohort = outcomes(labels, clinical, entry=entry)
     curves = {subtype: _curve(patients) for subtype, patients in cohort.table.groupby("subtype", observed=True)}
     return record(pd.concat(curves, names=["subtype", None]).reset_index(0).reset_index(drop=True), cohort.steps)
 
-# %% ../../nbs/survival/25_curves.ipynb #ba764d89
+# %% ../../nbs/survival/25_curves.ipynb #bfd53f6f
 def _median(curve: pd.DataFrame, column: str) -> float:
     return curve.loc[curve[column] <= 0.5 + 1e-9, "time"].min()
 
@@ -64,18 +67,18 @@ def survival_summary(
     clinical: pd.DataFrame,  # By patient, with `time` and `event`
     *,
     horizon: float | None = None,  # The end of the restricted mean, in the unit of `time`
-    entry: Column | None = None,  # When each patient came under observation, if not at time 0
+    entry: Entry = None,  # When observation began, in the unit of `time`; by default a column such as `entry_time`
 ) -> pd.DataFrame:
     "Median and restricted mean survival of each subtype, with 95% intervals. `note` explains each gap."
     if horizon is not None and not 0 < horizon < np.inf:
         raise InputError(f"horizon must be a positive length of time, not {horizon!r}.")
     cohort, rows = outcomes(labels, clinical, entry=entry), {}
     subtypes = cohort.table.groupby("subtype", observed=True)
+    curves, sizes = {subtype: _curve(patients) for subtype, patients in subtypes}, subtypes.size()
     if horizon is None:
-        sizes = subtypes.size()
-        horizon = subtypes["time"].max()[sizes >= min(10, sizes.max())].min()
+        horizon = min(curves[name].query("enough")["time"].max() for name in sizes.index[sizes >= min(10, sizes.max())])
     for subtype, patients in subtypes:
-        curve, events = _curve(patients), patients["event"].sum()
+        curve, events = curves[subtype], patients["event"].sum()
         median, (mean, error) = _median(curve, "survival"), _restricted_mean(curve, horizon)
         notes = {
             "No events.": events == 0,

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['NothingToCompare', 'LogRank', 'logrank', 'pairwise_logrank']
 
-# %% ../../nbs/survival/15_logrank.ipynb #c567a587
+# %% ../../nbs/survival/15_logrank.ipynb #7a105ad8
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -16,7 +16,7 @@ from tqdm.auto import tqdm
 
 from ..core.evidence import Result, Tally, fdr, permutation_limit
 from ..core.intake import InputError, Step, record
-from .outcomes import Column, Columns, outcomes
+from .outcomes import Columns, Entry, outcomes
 from .risk_sets import TIE, chi_squared, degrees_of_freedom, moments, null_statistics, risk_sets
 
 # %% ../../nbs/survival/15_logrank.ipynb #d77aa3bc
@@ -69,7 +69,7 @@ class LogRank(Result):
             f"asymptotic p = {self.p_asymptotic:.2g}.{left_out}"
         )
 
-# %% ../../nbs/survival/15_logrank.ipynb #454478cd
+# %% ../../nbs/survival/15_logrank.ipynb #a766b8bb
 def _test(table: pd.DataFrame, steps: list[Step], max_permutations: int, rng: np.random.Generator) -> LogRank:
     subtype = table["subtype"].cat.remove_unused_categories()
     codes, k, strata = subtype.cat.codes.to_numpy(), len(subtype.cat.categories), table["stratum"].to_numpy()
@@ -101,7 +101,7 @@ def logrank(
     clinical: pd.DataFrame,  # By patient, with `time` and `event` (1, or 0 for censored)
     *,
     strata: Columns = None,  # Clinical columns or Series; patients are compared within their groups
-    entry: Column | None = None,  # When each patient came under observation, if not at time 0
+    entry: Entry = None,  # When observation began, in the unit of `time`; by default a column such as `entry_time`
     max_permutations: int | None = None,  # By default 100,000, and fewer above 1,200 patients; raise it for a tiny p
     random_state: int | None = 0,
 ) -> LogRank:
@@ -110,13 +110,13 @@ def logrank(
     limit = permutation_limit(max_permutations, len(cohort.table))
     return _test(cohort.table, cohort.steps, limit, np.random.default_rng(random_state))
 
-# %% ../../nbs/survival/15_logrank.ipynb #1395f00c
+# %% ../../nbs/survival/15_logrank.ipynb #b5e47099
 def pairwise_logrank(
     labels: pd.Series,  # Subtypes by sample
     clinical: pd.DataFrame,  # By patient, with `time` and `event`
     *,
     strata: Columns = None,  # As in `logrank`
-    entry: Column | None = None,  # As in `logrank`
+    entry: Entry = None,  # As in `logrank`
     max_permutations: int | None = None,  # For each pair; by default 20,000, and fewer for many subtypes or patients
     random_state: int | None = 0,
 ) -> pd.DataFrame:

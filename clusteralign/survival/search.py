@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BestOf', 'logrank_best']
 
-# %% ../../nbs/survival/20_search.ipynb #1da38eef
+# %% ../../nbs/survival/20_search.ipynb #259d2f9d
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -18,7 +18,7 @@ from tqdm.auto import tqdm
 from ..core.evidence import Result, Tally, permutation_limit
 from ..core.intake import InputError
 from .logrank import NothingToCompare
-from .outcomes import Column, Columns, outcomes
+from .outcomes import Columns, Entry, outcomes
 from .risk_sets import TIE, Labeling, chi_squared, degrees_of_freedom, null_statistics, risk_sets
 
 # %% ../../nbs/survival/20_search.ipynb #95ca1589
@@ -50,7 +50,7 @@ def _labelings(tables: list[pd.DataFrame]) -> tuple[list[Labeling], np.ndarray]:
         membership.append(stratum)
     return labelings, np.unique(np.column_stack(membership), axis=0, return_inverse=True)[1].ravel()
 
-# %% ../../nbs/survival/20_search.ipynb #47a9cd32
+# %% ../../nbs/survival/20_search.ipynb #3ce9d499
 @dataclass(frozen=True, repr=False)
 class BestOf(Result):
     "The result of `logrank_best`."
@@ -85,7 +85,7 @@ def logrank_best(
     clinical: pd.DataFrame,  # By patient, with `time` and `event`
     *,
     strata: Columns = None,  # As in `logrank`
-    entry: Column | None = None,  # As in `logrank`
+    entry: Entry = None,  # As in `logrank`
     max_permutations: int | None = None,  # By default 5,000 to 100,000: fewer for more tries or patients
     random_state: int | None = 0,
 ) -> BestOf:

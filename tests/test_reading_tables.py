@@ -264,7 +264,7 @@ def test_the_limits_are_well_above_the_largest_matrix():
 
 def test_a_read_that_would_not_fit_stops_at_the_first_block_and_names_the_store(write, monkeypatch, tmp_path):
     lines = ["gene | a | b | c", *(f"g{i} | 1 | 2 | 3" for i in range(20_000))]
-    monkeypatch.setattr(files, "BLOCK_BYTES", 2**13)
+    monkeypatch.setattr(files, "BLOCK_BYTES", 2**15)
     monkeypatch.setattr(limits, "free_memory", lambda: 100_000)
     with pytest.raises(ca.InputError, match=r"needs about 0\.[23] MB of memory.*store="):
         ca.read_matrix(write("\n".join([*lines, "a late fault"])))

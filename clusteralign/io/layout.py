@@ -5,20 +5,21 @@
 # %% auto #0
 __all__ = ['COMMENT_MARKS', 'Dialect', 'find_dialect', 'Layout', 'is_data', 'find_layout']
 
-# %% ../../nbs/io/20_layout.ipynb #09bb74c4
+# %% ../../nbs/io/20_layout.ipynb #5fe9d819
+import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 
 from ..core.intake import InputError
-from .cells import PADDING, is_number, key, plain_text
-from .files import MASKED_LINE_END, MASKED_SEPARATOR, MAX_CELL_LINES
+from .cells import PADDING, bare, is_number, key
+from .files import MAX_CELL_LINES
 
-# %% ../../nbs/io/20_layout.ipynb #eaf42ae4
-COMMENT_MARKS = ("#", "!")  # GEO starts its comments with the second
+# %% ../../nbs/io/20_layout.ipynb #b241d4e4
+COMMENT_MARKS = ("#", "!", "track name=", "track type=", "browser ")  # GEO uses the second; BED files the rest
 
 
 @dataclass(frozen=True)
@@ -28,69 +29,39 @@ class Dialect:
     sep: str
     aligned: bool = False  # does a run of spaces count as one?
 
-    @cached_property
-    def _opening(self) -> str:
-        return f'(?<![^{re.escape(self.sep)}]){"" if self.sep == " " else " *+"}"'
+    def split(self, line: str) -> list[str]:
+        "The cells of `line`, if quotes mean nothing."
+        return (line.split() or [""]) if self.aligned else line.split(self.sep)
 
-    @cached_property
-    def _quoted(self) -> re.Pattern[str]:
-        return re.compile(rf'{self._opening}(?:[^"]|"")*+" *(?={re.escape(self.sep)}|\Z)')
-
-    def mask(self, line: str) -> str:
-        "`line` with one separator between cells, and none inside them."
-        if '"' in line:
-            hidden = str.maketrans({self.sep: MASKED_SEPARATOR, "\n": MASKED_LINE_END})
-            line = self._quoted.sub(lambda cell: cell[0].rstrip(" ").translate(hidden), line)
-        return re.sub("[ \t]+", " ", line).strip(" ") if self.aligned else line
-
-    def width(self, masked: str) -> int:
-        "The number of cells in a masked line."
-        return masked.count(self.sep) + 1
-
-    def cells(self, masked: str) -> list[str]:
-        "The cells of a masked line, as text."
-        cells = [cell.strip(PADDING) for cell in masked.split(self.sep)]
-        cells = cells if masked.isascii() else list(map(plain_text, cells))
-        if not re.search(f"[\"'{MASKED_SEPARATOR}{MASKED_LINE_END}]", masked):
-            return cells
-        shown = str.maketrans({MASKED_SEPARATOR: self.sep, MASKED_LINE_END: "\n"})
-        bare = (c[1:-1].replace('""', '"') if len(c) > 1 and c[0] == c[-1] == '"' else c for c in cells)
-        return [re.sub(r"^'(?=[=+\-@])", "", cell.translate(shown).strip(PADDING)) for cell in bare]
-
-    def _joined(self, lines: list[str], first: int, widths: Collection[int]) -> tuple[int, str] | None:
-        "The last line and the text of a row that starts at `first` and has a line break in a quoted cell."
-
-        def is_open(text: str) -> bool:
-            return re.search(self._opening, self._quoted.sub("", text)) is not None
-
-        if not is_open(lines[first]):
-            return None
-        for last in range(first + 1, min(first + MAX_CELL_LINES, len(lines))):
-            if '"' in lines[last] and not is_open(text := "\n".join(lines[first : last + 1])):
-                row = self.mask(text)
-                n_rows = sum(self.width(self.mask(line)) == self.width(row) for line in lines[first : last + 1])
-                return (last, row) if "\n" not in row and self.width(row) in widths and n_rows < 2 else None
-        return None
-
-    def rows(self, lines: list[str], widths: Collection[int]) -> Iterator[tuple[int, str]]:
-        "The number of lines used so far, and the next masked row. A whole row has one of `widths` cells."
-        at = 0
+    def rows(self, lines: list[str], width: int) -> Iterator[tuple[int, list[str]]]:
+        "The number of lines used so far, and the cells of the next row. Most rows have `width` cells."
+        at, padded = 0, self.aligned or self.sep != " "
         while at < len(lines):
-            line, row = lines[at], self.mask(lines[at])
-            if '"' in line and (joined := self._joined(lines, at, widths)):
-                at, row = joined
-            elif self.width(row) not in widths and self.width(line) in widths and not self.aligned:
-                row = line  # two stray quotes in one line
-            at += 1
-            yield at, row
+            cells, n_lines = self.split(lines[at]), 1
+            if '"' in lines[at]:
+                ahead = (line.strip(" " * self.aligned) + "\n" for line in lines[at : at + MAX_CELL_LINES])
+                reader = csv.reader(ahead, delimiter=self.sep, skipinitialspace=padded, strict=True)
+                with suppress(csv.Error):
+                    parsed = next(reader)
+                    n_whole = sum(len(self.split(line)) == width for line in lines[at : at + reader.line_num])
+                    if n_whole <= (len(parsed) == width):
+                        cells, n_lines = parsed, reader.line_num
+            at += n_lines
+            yield at, cells
 
-# %% ../../nbs/io/20_layout.ipynb #290f6cf2
+# %% ../../nbs/io/20_layout.ipynb #efdc60db
 _ANY_QUOTED = re.compile(r'(?<![^\t;, \n])"(?:[^"]|"")*+"(?![^\t;, \n])')
+
+
+def _plain_lines(lines: list[str]) -> list[str]:
+    "The lines that are no comments, with a letter in place of each quoted cell."
+    text = "\n".join(line for line in lines if line.strip() and not line.startswith(COMMENT_MARKS))
+    return _ANY_QUOTED.sub("x", text).split("\n")
 
 
 def _usual_width(dialect: Dialect, lines: list[str]) -> tuple[int, int]:
     "The number of lines that share a width above one, and that width."
-    widths = Counter(dialect.width(dialect.mask(line)) for line in lines)
+    widths = Counter(len(dialect.split(line)) for line in lines)
     del widths[1]
     if dialect.sep == "\t" and widths:
         return widths.total(), max(widths)
@@ -99,8 +70,7 @@ def _usual_width(dialect: Dialect, lines: list[str]) -> tuple[int, int]:
 
 def find_dialect(lines: list[str]) -> Dialect:
     "The dialect that fits the first lines of a table."
-    text = "\n".join(line for line in lines if line.strip() and not line.startswith(COMMENT_MARKS))
-    lines = _ANY_QUOTED.sub("x", text).split("\n")
+    lines = _plain_lines(lines)
     counts = {Dialect(sep): _usual_width(Dialect(sep), lines)[0] for sep in "\t;,"}
     best = max(counts, key=counts.__getitem__)
     if counts[best] == len(lines):
@@ -110,7 +80,7 @@ def find_dialect(lines: list[str]) -> Dialect:
         return Dialect(" ", aligned=n_aligned > n_single or (n_aligned == n_single and aligned != single))
     return best
 
-# %% ../../nbs/io/20_layout.ipynb #2278f4c0
+# %% ../../nbs/io/20_layout.ipynb #aa45534c
 def _filled(cells: list[str]) -> int:
     return len(cells) - cells.count("")
 
@@ -138,8 +108,11 @@ def _is_title(row: list[str], below: list[list[str]], fullest: int) -> bool:
 def _find_header(rows: list[list[str]], known: Collection[str]) -> int:
     "The position of the header among `rows`, none of which is blank."
 
-    def hits(row: list[str]) -> int:
-        return len({key(cell) for cell in row[:300]}.intersection(known)) if known else 0
+    def is_named(at: int) -> bool:
+        "Has the row two known names that do not come again below it, as values would?"
+        names = [(i, cell) for i, cell in enumerate(rows[at][:300] if known else ()) if key(cell) in known]
+        below = [row for row in rows[at + 1 : at + 20] if row[0] != rows[at][0]]
+        return len({cell for i, cell in names if not any(row[i : i + 1] == [cell] for row in below)}) >= 2
 
     if rows[0][0] in ("#1.2", "#1.3") and len(rows) > 2:  # GCT's second line is its size
         return 2
@@ -151,18 +124,18 @@ def _find_header(rows: list[list[str]], known: Collection[str]) -> int:
         i for n, i in enumerate(plain) if not _is_title(rows[i], [rows[j] for j in plain[n + 1 : n + 11]], fullest)
     )
     first = next(headers, plain[0])
-    if hits(rows[first]) >= 2:
+    if is_named(first):
         return first
     if first and rows[first - 1][0].startswith("#"):
         comment, row = rows[first - 1], rows[first]
         fits = _extent(row) <= _extent(comment) <= max(len(row), fullest) and len(set(comment) - {""}) == _filled(
             comment
         )
-        if fits and (hits(comment) >= 2 or (_has_numbers(row) and row[0] and key(row[0]) not in known)):
+        if fits and (is_named(first - 1) or (_has_numbers(row) and row[0] and key(row[0]) not in known)):
             return first - 1
-    return next((i for i in plain[:50] if i > first and hits(rows[i]) >= 2), first)
+    return next((i for i in plain[:50] if i > first and is_named(i) and not _has_numbers(rows[i])), first)
 
-# %% ../../nbs/io/20_layout.ipynb #e6eec9f3
+# %% ../../nbs/io/20_layout.ipynb #04056718
 _SUBHEADER = re.compile(r"CDE_ID:.*|Composite Element REF|gene(_id)?", re.IGNORECASE)
 
 
@@ -172,7 +145,7 @@ class Layout:
 
     dialect: Dialect
     names: list[str]  # one for each column, empty where the header has none
-    header: str  # the masked header line
+    header: list[str]  # its cells as written, to know it again in files joined with `cat`
     preamble: list[str]  # the lines above it
     n_skipped: int  # the lines before the data
     head: list[list[str]]  # the first rows of data
@@ -180,9 +153,9 @@ class Layout:
 
 def is_data(cells: list[str]) -> bool:
     "False for a blank row, a rule of dashes, and a comment that a spreadsheet has padded with empty cells."
-    if cells[0].startswith(COMMENT_MARKS) and not any(cells[1:]):
+    if bare(cells[0]).startswith(COMMENT_MARKS) and not any(map(bare, cells[1:])):
         return False
-    return not all(re.fullmatch(r"|[-=_*]{3,}", cell) for cell in cells)
+    return not all(re.fullmatch(r"|[-=_*]{3,}", bare(cell)) for cell in cells)
 
 
 def find_layout(
@@ -193,17 +166,17 @@ def find_layout(
     known: Collection[str] = (),  # Keys of column names that the reader knows
 ) -> Layout:
     "The header and first rows of a table."
-    widths = {dialect.width(dialect.mask(line)) for line in lines if line.count('"') % 2 == 0}
-    usual = {_usual_width(dialect, lines)[1]}
-    rows = [(end, row, dialect.cells(row)) for end, row in dialect.rows(lines, widths - {1} or usual)]
-    rows = [row for row in rows if any(row[2]) and row[0] >= (header_line or 0)]
+    usual = _usual_width(dialect, _plain_lines(lines))[1]
+    rows = [(end, list(map(bare, row))) for end, row in dialect.rows(lines, usual)]
+    rows = [row for row in rows if any(row[1]) and row[0] >= (header_line or 0)]
     if not rows:
         raise InputError(f"{name} is empty" + (f" from line {header_line} on." if header_line else "."))
-    at = _find_header([cells for _, _, cells in rows], known) if header_line is None else 0
-    n_skipped, header, names = rows[at] if header_line != 0 else (0, "", [])
+    at = _find_header([cells for _, cells in rows], known) if header_line is None else 0
+    n_skipped, header = rows[at] if header_line != 0 else (0, [])
+    names = header
     preamble = lines[: max(n_skipped - 1, 0)]
 
-    body = [(end, cells) for end, _, cells in rows if end > n_skipped and is_data(cells)]
+    body = [(end, cells) for end, cells in rows if end > n_skipped and is_data(cells)]
     for end, cells in islice(body, 2 if names else 0):
         if _SUBHEADER.fullmatch(cells[0]) and not _has_numbers(cells):
             n_skipped = end
@@ -214,5 +187,7 @@ def find_layout(
         n_longer = sum(_extent(cells) == _extent(names) + 1 for cells in head)
         if names[0] and n_longer and (width == len(names) + 1 or 2 * n_longer > len(head)):
             names = ["", *names]
-    head = [cells for cells in head if len(cells) >= width or not cells[0].startswith(COMMENT_MARKS)]
+    head = [
+        cells for cells in head if cells != names and (len(cells) >= width or not cells[0].startswith(COMMENT_MARKS))
+    ]
     return Layout(dialect, names + [""] * (width - len(names)), header, preamble, n_skipped, head)

@@ -6,7 +6,7 @@
 __all__ = ['PATIENT_COLUMNS', 'SAMPLE_COLUMNS', 'ID_COLUMNS', 'properties', 'study_files', 'is_study', 'study_file',
            'patients_in', 'study_tables', 'given_samples', 'study_around']
 
-# %% ../../nbs/io/32_study.ipynb #ec80b6ec
+# %% ../../nbs/io/32_study.ipynb #75dd2451
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -15,10 +15,10 @@ import pandas as pd
 
 from ..core.intake import InputError, some
 from ..core.samples import sample_patients
-from .files import as_path, encoding_of, text_blocks
+from .files import as_path, text_lines
 from .tables import Table, open_table
 
-# %% ../../nbs/io/32_study.ipynb #50191311
+# %% ../../nbs/io/32_study.ipynb #1598f0c1
 _ROLES = {  # the `datatype` values of its meta file, and its usual names
     "clinical": (("PATIENT_ATTRIBUTES", "SAMPLE_ATTRIBUTES"), ("data_clinical*", "data_bcr_clinical*")),
     "mutations": (("MAF",), ("data_mutations.*", "data_mutations_extended.*")),
@@ -30,8 +30,7 @@ _ROLES = {  # the `datatype` values of its meta file, and its usual names
 
 def properties(path: Path) -> dict[str, str]:
     "The `name: value` lines of a meta file, case list or gene panel."
-    lines = b"".join(block for block, _ in text_blocks(path, encoding_of(path))).decode().splitlines()
-    return {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
+    return {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in text_lines(path))}
 
 
 def study_files(folder: Path, role: str) -> list[Path]:

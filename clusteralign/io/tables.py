@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['NumberBlocks', 'Table', 'TextTable', 'FrameTable', 'Options', 'open_tables', 'open_table', 'short_name', 'read_table']
 
-# %% ../../nbs/io/28_tables.ipynb #e516e860
+# %% ../../nbs/io/28_tables.ipynb #87db7e41
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -17,18 +17,19 @@ from typing import Any, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 
 from ..core import limits
 from ..core.intake import InputError, record, some, step
 from . import files
-from .cells import NumberStyle, distinct, is_missing, key, number_style, to_numbers, typed
-from .layout import COMMENT_MARKS, Dialect, find_dialect, find_layout
-from .scanning import Scanner, after_lines, in_threads
+from .cells import NumberStyle, bare, distinct, is_missing, key, number_style, to_numbers, typed
+from .layout import COMMENT_MARKS, Dialect, find_dialect, find_layout, is_data
 from .stored import frame_batches
 
-# %% ../../nbs/io/28_tables.ipynb #f51387d7
+# %% ../../nbs/io/28_tables.ipynb #21a0c909
 NumberBlocks = Iterator[tuple[np.ndarray, np.ndarray, float]]  # labels, float32 values, the share that is done
+_MAX_THREADS = 8  # one thread reads the file, and cannot feed more
 _HEAD_LINES, _HEAD_BYTES, _STYLE_CELLS, _TEXT_CELL_BYTES = 300, 2**19, 20_000, 40
 
 
@@ -66,16 +67,20 @@ class Table(ABC):
     def categories(self, columns: Mapping[str, int | None]) -> pd.DataFrame:
         "These columns under the caller's names, as categories of text. A position of None gives no column."
         found = {name: position for name, position in columns.items() if position is not None}
-        positions = sorted(set(found.values()))
-        codes, words = self._coded(positions)
-        merged, kinds = pd.factorize(np.array([None if is_missing(word) else word for word in words], object))
-        codes, dtype = codes.reshape(-1, len(positions)), pd.CategoricalDtype(pd.Index(kinds, dtype=object))
+        parts, n_cells = [pa.array([], pa.large_string()).dictionary_encode()], 0
+        for cells, share in self._scan(list(found.values()), lambda cells: cells.to_arrow().dictionary_encode()):
+            parts.append(cells)
+            n_cells += len(cells)
+            limits.check_cells(self.name, n_cells / len(found) * len(self.names) / share)
+            if len(parts) % limits.BLOCKS_PER_CHECK == 2:
+                advice = "Read fewer columns or rows; a matrix is for read_matrix, which has store=."
+                limits.check_memory(self.name, n_cells / share * _TEXT_CELL_BYTES, advice)
+        coded = pa.chunked_array(parts).combine_chunks()
+        words = [None if is_missing(word) else word for word in map(bare, coded.dictionary.to_pylist())]
+        merged, kinds = pd.factorize(np.array(words, object))
+        dtype, codes = pd.CategoricalDtype(pd.Index(kinds, object)), coded.indices.to_numpy().reshape(-1, len(found))
         return pd.DataFrame(
-            {
-                name: pd.Categorical.from_codes(merged[codes[:, positions.index(i)]], dtype=dtype, validate=False)
-                for name, i in found.items()
-            },
-            copy=False,
+            {name: pd.Categorical.from_codes(merged[of], dtype=dtype) for name, of in zip(found, codes.T, strict=True)}
         )
 
     def named(self, columns: Mapping[str, int | None]) -> pd.DataFrame:
@@ -84,11 +89,7 @@ class Table(ABC):
 
     def numeric(self, columns: Sequence[int]) -> np.ndarray:
         "These columns as numbers in double precision."
-        cells = self.named({str(i): column for i, column in enumerate(columns)}).fillna("").to_numpy()
-        values, wrong = to_numbers(pa.array(cells.ravel(), pa.string()), self.style)
-        if len(wrong):
-            raise InputError(f"{self.name}: {cells.flat[wrong[0]]!r} is not a number.")
-        return values.reshape(cells.shape)
+        return np.concatenate([values for _, values, _ in self.numbers([], columns, pl.Float64)])
 
     def text(self, columns: Iterable[int] | None = None) -> pd.DataFrame:
         "These columns, or all, as text or NaN, in the table's order. Nameless empty columns are left out."
@@ -98,33 +99,37 @@ class Table(ABC):
         empty = [t for t, i in zip(titles, positions, strict=True) if not self.names[i] and frame[t].isna().all()]
         return frame.drop(columns=empty) if empty and columns is None else frame
 
-    @abstractmethod
-    def _coded(self, columns: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        "The cells of `columns`, row after row, as positions in an array of their distinct texts."
-
-    @abstractmethod
-    def numbers(self, labels: Sequence[int], values: Sequence[int]) -> NumberBlocks:
+    def numbers(self, labels: Sequence[int], values: Sequence[int], dtype: type = pl.Float32) -> NumberBlocks:
         "Blocks of rows: the columns `labels` as text, and the columns `values` as numbers."
+        width, n_labels = len(labels) + len(values), len(labels)
 
-    def _parsed(self, cells: pa.StringArray, labels: np.ndarray, columns: Sequence[int], every: int = 1) -> np.ndarray:
-        values, wrong = to_numbers(cells, self.style, np.float32, every)
-        if len(wrong):
-            (row, column), text = divmod(wrong[0], len(columns)), cells[wrong[0] * every].as_py()
-            name = self.names[columns[column]]
-            advice = f"Correct it, or leave the column out with ignore=[{name!r}]."
-            if re.fullmatch(r"[-+\d]+[.,][\d.,]+", text):
-                advice = "If it is one, name its decimal mark with decimal=',' or decimal='.'."
-            where = f"column {name!r}" + (f", row {labels[row, 0]!r}" if labels.size else "")
-            raise InputError(f"{self.name}: {text[:60]!r} in {where} is not a number. {advice}")
-        return values.reshape(-1, len(columns))
+        def parse(cells: pl.Series) -> tuple[np.ndarray, np.ndarray]:
+            at = np.arange(0, len(cells), width)[:, None] + np.arange(n_labels)
+            text = np.array([bare(cell) for cell in cells.gather(at.ravel())], object).reshape(at.shape)
+            numbers, wrong = to_numbers(cells.scatter(at.ravel(), "0") if at.size else cells, self.style, dtype)
+            if wrong.any():
+                row, column = divmod(first := int(wrong.argmax()), width)
+                name, cell = self.names[values[column - n_labels]], bare(cells[first])
+                advice = f"Correct it, or leave the column out with ignore=[{name!r}]."
+                if re.fullmatch(r"[-+\d]+[.,][\d.,]+", cell):
+                    advice = "If it is one, name its decimal mark with decimal=',' or decimal='.'."
+                where = f"column {name!r}" + (f", row {text[row, 0]!r}" if labels else "")
+                raise InputError(f"{self.name}: {cell[:60]!r} in {where} is not a number. {advice}")
+            return text, numbers.reshape(-1, width)[:, n_labels:]
 
-# %% ../../nbs/io/28_tables.ipynb #1842c90f
+        return ((*parsed, share) for parsed, share in self._scan([*labels, *values], parse))
+
+    @abstractmethod
+    def _scan[T](self, columns: list[int], work: Callable[[pl.Series], T]) -> Iterator[tuple[T, float]]:
+        "For each block, the result of `work` on the cells of `columns`, row after row, and the share that is done."
+
+# %% ../../nbs/io/28_tables.ipynb #2413a7f8
 def _first_lines(blocks: files.Blocks) -> list[str]:
     lines: list[str] = []
     n_rows = n_bytes = 0
-    for line in chain.from_iterable(block.split(b"\n")[:-1] for block, _ in blocks):
-        lines.append(line.decode())
-        if line.strip() and not lines[-1].startswith(COMMENT_MARKS):
+    for line in chain.from_iterable(block.split("\n")[:-1] for block, _ in blocks):
+        lines.append(line)
+        if line.strip() and not line.startswith(COMMENT_MARKS):
             n_rows, n_bytes = n_rows + 1, n_bytes + len(line)
         if n_rows == _HEAD_LINES or len(lines) == 100 * _HEAD_LINES or (n_bytes > _HEAD_BYTES and n_rows >= 4):
             break
@@ -144,9 +149,8 @@ class TextTable(Table):
         header_line: int | None,
         is_sheet: bool = False,
     ):
-        self.name, self.blocks, self.is_sheet, self.typed_numbers = name, blocks, is_sheet, is_sheet
-        with self._guarded(), closing(blocks()) as start:  # type: ignore[type-var]
-            lines = _first_lines(start)
+        self.name, self.blocks, self.typed_numbers = name, blocks, is_sheet
+        lines = _first_lines(blocks())
         dialect = Dialect(sep) if sep else find_dialect(lines[max((header_line or 0) - 1, 0) :])
         self.layout = layout = find_layout(name, lines, dialect, header_line, known)
         self.names, self.head, self.preamble = layout.names, layout.head, layout.preamble
@@ -154,49 +158,62 @@ class TextTable(Table):
         self.style = NumberStyle(decimal, True) if decimal else number_style(cells, dialect.sep)
         self.form = "a sheet" if is_sheet else f"separator {dialect.sep!r}, decimal mark {self.style.decimal!r}"
         self.form += f", header on line {len(layout.preamble) + 1}" if layout.preamble else ""
+        n_short = sum(1 < len(row) < len(self.names) for row in self.head)
+        self.trimmed = is_sheet or (dialect.sep == "\t" and n_short > 1)
 
     def skip_rows(self, n_rows: int) -> None:
         super().skip_rows(n_rows)
         self.layout.n_skipped += n_rows
 
-    @contextmanager
-    def _guarded(self) -> Iterator[None]:
-        try:
-            yield
-        except UnicodeError, pa.ArrowInvalid:
-            raise InputError(f"{self.name} mixes text encodings. Save it again as UTF-8.") from None
+    def _is_data(self, row: list[str]) -> bool:
+        return is_data(row) and list(map(bare, row[:9])) != self.layout.header[:9]
 
-    def _scan(self, work: Callable[[bytes], Any]) -> Iterator[tuple[Any, float]]:
-        with self._guarded():
-            yield from in_threads(work, after_lines(self.blocks(), self.layout.n_skipped))
+    def _fitted(self, lines: list[str]) -> Iterator[list[str]]:
+        "The rows of data among `lines`, at the table's width."
+        width = len(self.names)
+        n_named = max((i + 1 for i, name in enumerate(self.names) if name), default=width)
+        for _, row in self.layout.dialect.rows(lines, width):
+            is_comment = len(row) != width and bare(row[0]).startswith(COMMENT_MARKS)
+            if is_comment or not self._is_data(row):
+                continue
+            if any(map(bare, row[width:])) or (len(row) < n_named and not self.trimmed):
+                raise InputError(
+                    f"{self.name}: the row that starts with {bare(row[0])[:60]!r} has {len(row)} cells, not {width}. "
+                    f"Is the file truncated, or does a cell hold an unquoted {self.layout.dialect.sep!r}? "
+                    "If the separator or the header is another, pass sep= or header_line=."
+                )
+            yield row[:width] + [""] * (width - len(row))
 
-    def _coded(self, columns: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        n_short = sum(1 < len(row) < len(self.names) for row in self.head)
-        scanner = Scanner(self.name, self.layout, self.is_sheet or (self.layout.dialect.sep == "\t" and n_short > 1))
-        parts, n_cells, advice = [], 0, "Read fewer columns or rows; a matrix is for read_matrix, which has store=."
-        for (cells, _), share in self._scan(lambda block: scanner.cut(block, columns)):
-            parts.append(cells.cast(pa.large_string()))
-            n_cells += len(cells)
-            limits.check_cells(self.name, n_cells / len(columns) * len(self.names) / share)
-            if len(parts) % limits.BLOCKS_PER_CHECK == 1:
-                limits.check_memory(self.name, n_cells / share * _TEXT_CELL_BYTES, advice)
-        if not n_cells:
-            return np.empty(0, int), np.empty(0, object)
-        coded = pa.chunked_array(parts, pa.large_string()).dictionary_encode().combine_chunks()
-        with self._guarded():
-            return coded.indices.to_numpy(), scanner.text(coded.dictionary)
+    def _cells(self, block: str, columns: np.ndarray) -> pl.Series:
+        dialect, width = self.layout.dialect, len(self.names)
+        rows = pl.read_lines(block.encode()).to_series().str.split(dialect.sep)
+        first = rows.list.first().str.strip_chars(' "')
+        doubtful = first.str.contains(r"^([#!]|[-=_*]*$)") | first.is_in(self.layout.header[:1])
+        is_regular = not dialect.aligned and (rows.list.len() == width).all()
+        if is_regular and all(map(self._is_data, rows.filter(doubtful).to_list())):
+            if np.array_equal(columns, np.arange(width)):
+                return rows.explode()
+            return rows.explode().gather((np.arange(len(rows))[:, None] * width + columns).ravel())
+        return pl.Series([row[i] for row in self._fitted(block.split("\n")) for i in columns.tolist()], dtype=pl.String)
 
-    def numbers(self, labels: Sequence[int], values: Sequence[int]) -> NumberBlocks:
-        scanner, selections = Scanner(self.name, self.layout, self.is_sheet), (np.array(labels, int), np.array(values))
+    def _data_blocks(self) -> files.Blocks:
+        n_lines = self.layout.n_skipped
+        for block, share in self.blocks():
+            *skipped, block = block.split("\n", n_lines)
+            n_lines -= len(skipped)
+            if block:
+                yield block, share
 
-        def work(block: bytes) -> tuple[np.ndarray, np.ndarray]:
-            names, cells = scanner.cut(block, *selections)
-            text = scanner.text(names).reshape(len(cells) // (2 * len(values)), len(labels))
-            return text, self._parsed(cells, text, values, every=2)
+    def _scan[T](self, columns: list[int], work: Callable[[pl.Series], T]) -> Iterator[tuple[T, float]]:
+        chosen, n_threads = np.array(columns, int), min(pl.thread_pool_size(), _MAX_THREADS)
+        with ThreadPoolExecutor(n_threads) as pool:
+            yield from pool.map(
+                lambda part: (work(self._cells(part[0], chosen)), part[1]),
+                self._data_blocks(),
+                buffersize=2 * n_threads,
+            )
 
-        return ((text, numbers, share) for (text, numbers), share in self._scan(work))
-
-# %% ../../nbs/io/28_tables.ipynb #b46a33ad
+# %% ../../nbs/io/28_tables.ipynb #3eeba551
 def _as_text(frame: pd.DataFrame) -> np.ndarray:
     def word(value: Any) -> str:
         whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e15
@@ -222,27 +239,23 @@ class FrameTable(Table):
             raise InputError(f"{name} has no columns.")
         self.names = [str(column).strip() for column in first.columns]
         self.head = _as_text(first.head(max(4, min(_HEAD_LINES, 5 * _STYLE_CELLS // first.shape[1])))).tolist()
+        self.is_numeric = first.dtypes.map(pd.api.types.is_numeric_dtype).to_numpy(bool)
 
-    def _coded(self, columns: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        parts, n_cells = [], 0
+    def _scan[T](self, columns: list[int], work: Callable[[pl.Series], T]) -> Iterator[tuple[T, float]]:
         for frame, share in self.batches():
-            n_cells += len(frame) * len(columns)
-            limits.check_memory(self.name, 2 * n_cells / share * _TEXT_CELL_BYTES, "Read fewer columns or rows.")
-            parts.append(_as_text(_flat(frame).iloc[:, columns]).ravel())
-        return pd.factorize(np.concatenate(parts))
+            yield work(pl.Series(_as_text(_flat(frame).iloc[:, columns]).ravel().tolist(), dtype=pl.String)), share
 
-    def numbers(self, labels: Sequence[int], values: Sequence[int]) -> NumberBlocks:
+    def numbers(self, labels: Sequence[int], values: Sequence[int], dtype: type = pl.Float32) -> NumberBlocks:
+        if dtype != pl.Float32 or not self.is_numeric[list(values)].all():
+            yield from super().numbers(labels, values, dtype)
+            return
         for frame, share in self.batches():
             frame = _flat(frame)
-            text, part = _as_text(frame.iloc[:, labels]), frame.iloc[:, values]
-            if all(map(pd.api.types.is_numeric_dtype, set(part.dtypes))):
-                with np.errstate(over="ignore"):
-                    numbers = part.to_numpy(np.float32, na_value=np.nan, copy=True)
-            else:
-                numbers = self._parsed(pa.array(_as_text(part).ravel(), pa.string()), text, values)
-            yield text, numbers, share
+            with np.errstate(over="ignore"):
+                numbers = frame.iloc[:, values].to_numpy(np.float32, na_value=np.nan, copy=True)
+            yield _as_text(frame.iloc[:, labels]), numbers, share
 
-# %% ../../nbs/io/28_tables.ipynb #b536f554
+# %% ../../nbs/io/28_tables.ipynb #a54b4d49
 class Options(TypedDict, total=False):
     "How a table is written, for when its content does not tell."
 
@@ -280,7 +293,7 @@ def open_tables(
         for title in sheets if sheet is None else [sheet]:
             name = f"{path} (sheet {title!r}; sheet= picks another)" if len(sheets) > 1 else str(path)
             blocks = partial(files.sheet_blocks, path, title)
-            if sheet or len(sheets) == 1 or sum(b"\t" in row for row in next(blocks())[0].split(b"\n")) > 1:
+            if sheet or len(sheets) == 1 or sum("\t" in row for row in next(blocks(), ("",))[0].split("\n")) > 1:
                 found = True
                 yield written(name, blocks, sep="\t", is_sheet=True)
         if not found:

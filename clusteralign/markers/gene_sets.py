@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_gmt', 'read_sets', 'membership', 'gene_set_enrichment']
 
-# %% ../../nbs/markers/30_gene_sets.ipynb #6c8f1d14
+# %% ../../nbs/markers/30_gene_sets.ipynb #959a136e
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from pathlib import Path
@@ -16,11 +16,11 @@ from scipy import sparse
 
 from .. import datasets
 from ..core.intake import InputError, check_count, record, some, step
-from ..io.files import as_path, encoding_of, kind_of, text_blocks
+from ..io.files import as_path, kind_of, text_lines
 from .naming import current_symbols, gene_names
 from .stratified import by_subtype, count_strata, over_representation
 
-# %% ../../nbs/markers/30_gene_sets.ipynb #150a712f
+# %% ../../nbs/markers/30_gene_sets.ipynb #72385690
 def read_gmt(path: str | Path) -> dict[str, list[str]]:
     """The genes of each set in a GMT file, by the set's name.
 
@@ -31,8 +31,7 @@ def read_gmt(path: str | Path) -> dict[str, list[str]]:
     path, sets = as_path(path), dict[str, list[str]]()
     if kind_of(path) != "text":
         raise InputError(f"{path} is no GMT file. Save it as tab-separated text.")
-    lines = (line for block, _ in text_blocks(path, encoding_of(path)) for line in block.decode().split("\n"))
-    for line in lines:
+    for line in text_lines(path):
         if not line.strip() or line.startswith("#"):
             continue
         name, *rest = (cell.strip().strip('"') for cell in line.split("\t"))

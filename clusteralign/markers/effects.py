@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Contrasts', 'contrasts', 'feature_effects']
 
-# %% ../../nbs/markers/12_effects.ipynb #0835e265
+# %% ../../nbs/markers/12_effects.ipynb #889fa412
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +20,7 @@ from ..core.frames import BLOCK_CELLS, Matrix
 from ..core.intake import InputError, some
 from ..core.samples import match_samples
 from ..embed.reducer import Data, Prepared, as_blocks
-from .naming import FeatureGenes, gene_names
+from .naming import FeatureGenes, gene_names, given_genes
 from ..preprocess.normalise import Preprocessor
 from ..survival.outcomes import check_labels
 
@@ -103,7 +103,7 @@ class Contrasts:
         frames = {name: pd.DataFrame(part.T, self.values.features, self.subtypes) for name, part in parts.items()}
         return pd.concat(frames, axis=1, names=["statistic"]).rename_axis("feature")
 
-# %% ../../nbs/markers/12_effects.ipynb #f80aab16
+# %% ../../nbs/markers/12_effects.ipynb #1b17b9bb
 def contrasts(X: Data, labels: pd.Series, preprocess: str = "auto", genes: FeatureGenes = None) -> dict[str, Contrasts]:
     "The `Contrasts` of each omics block. The name of a lone matrix is empty."
     labels, found = check_labels(labels), {}
@@ -113,6 +113,10 @@ def contrasts(X: Data, labels: pd.Series, preprocess: str = "auto", genes: Featu
             found[name] = Contrasts.of(values, labels, genes)
         except InputError as error:
             raise InputError(f"In the block {name!r}: {error}" if name else str(error)) from None
+    if genes is not None:
+        named = given_genes(genes).index
+        if not any(data.values.features.astype(str).isin(named).any() for data in found.values()):
+            raise InputError(f"genes must be indexed by the matrix's features, and not by {some(named)}.")
     return found
 
 

@@ -11,15 +11,15 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from .effects import Contrasts, contrasts
-from .naming import is_uncharacterised
 from scipy import sparse
 from tqdm.auto import tqdm
 
 from ..cluster.agreement import natural_order
 from ..core.intake import InputError, InputWarning, check_count, record, some, step
 from ..embed.reducer import Data
+from .effects import Contrasts, contrasts
 from .forest import gini_importance
+from .naming import is_uncharacterised
 
 # %% ../../nbs/markers/15_ranking.ipynb #a4aa4f38
 N_CANDIDATES = 200

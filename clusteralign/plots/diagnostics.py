@@ -5,9 +5,7 @@
 # %% auto #0
 __all__ = ['losses', 'k_choice', 'stability', 'null_test']
 
-# %% ../../nbs/plots/30_diagnostics.ipynb #7fb7f6c8
-from typing import Any
-
+# %% ../../nbs/plots/30_diagnostics.ipynb #647bdcaf
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -19,17 +17,18 @@ from clusteralign.plots.style import (
     COLOURS,
     INK,
     MUTED,
+    Colours,
     canvas,
+    colours_of,
     legend,
     name_rows,
-    palette,
     shown,
     strip,
     swatch,
 )
-from ..validation.structure import DOUBTFUL, STABLE
+from ..validation.structure import DOUBTFUL, STABLE, Structure
 
-# %% ../../nbs/plots/30_diagnostics.ipynb #4eb91bf8
+# %% ../../nbs/plots/30_diagnostics.ipynb #bc3220a9
 def _panels(ax: Axes, titles: list[str]) -> list[Axes]:
     "Split `ax` into panels side by side."
     ax.set_axis_off()
@@ -43,12 +42,14 @@ def _panels(ax: Axes, titles: list[str]) -> list[Axes]:
     return panels
 
 
-def losses(
-    table: pd.DataFrame,  # A model's `losses_`: a row for each step, a column for each loss
-    *,
-    ax: Axes | None = None,
-) -> Axes:
-    "Each loss against the training step."
+def losses(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Each loss against the training step.
+
+    table: a model's `losses_`: a row for each step, a column for each loss.
+    ax: axes to draw on; by default, a new figure.
+
+    >>> ca.plots.losses(model.losses_)
+    """
     with canvas(ax, 2.3 * table.shape[1] - 0.5, 1.5) as ax:
         titles = [shown(name).replace("_", " ").capitalize() + " loss" for name in table.columns]
         for panel, (_, loss) in zip(_panels(ax, titles), table.items(), strict=True):
@@ -57,24 +58,26 @@ def losses(
             panel.set_xlabel(shown(table.index.name or "step").capitalize())
     return ax
 
-# %% ../../nbs/plots/30_diagnostics.ipynb #91824c1c
+# %% ../../nbs/plots/30_diagnostics.ipynb #f2ff1b66
 _K_TITLES = {
     "stability": "Stability (higher is better)",
+    "pac": "PAC (lower is better)",
+    "silhouette": "Silhouette (higher is better)",
     "davies_bouldin": "Davies-Bouldin (lower is better)",
-    "score": "Score (higher is better)",
 }
 
 
-def k_choice(
-    scores: pd.DataFrame,  # A model's `k_scores_`
-    *,
-    ax: Axes | None = None,
-) -> Axes:
-    "The scores of each K tried, with the chosen one marked."
+def k_choice(scores: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The scores of each K tried, with the chosen one marked.
+
+    scores: a model's `k_scores_`.
+    ax: axes to draw on; by default, a new figure.
+
+    >>> ca.plots.k_choice(model.k_scores_)
+    """
     columns = [name for name in _K_TITLES if name in scores and scores[name].notna().any()]
     if not columns:
         raise InputError("The model has no scores by K. Fit it with a range of n_clusters, or with 'auto'.")
-    columns = columns if len(columns) == 3 else columns[:1]  # with one measure, the score only repeats it
     chosen = scores[scores["chosen"]]
     with canvas(ax, 2.3 * len(columns) - 0.5, 1.5) as ax:
         for panel, name in zip(_panels(ax, [_K_TITLES[name] for name in columns]), columns, strict=True):
@@ -84,14 +87,17 @@ def k_choice(
         legend(ax, [(swatch(ACCENT, "D"), f"K = {k}") for k in chosen.index], "Chosen")
     return ax
 
-# %% ../../nbs/plots/30_diagnostics.ipynb #85836eda
-def stability(
-    jaccard: pd.Series,  # The mean Jaccard index of each subtype
-    *,
-    ax: Axes | None = None,
-) -> Axes:
-    "How well each subtype survives resampling."
-    colours = palette(jaccard.index)
+# %% ../../nbs/plots/30_diagnostics.ipynb #4806df5c
+def stability(jaccard: pd.Series, *, colours: Colours | None = None, ax: Axes | None = None) -> Axes:
+    """How well each subtype survives resampling.
+
+    jaccard: the mean Jaccard index of each subtype.
+    colours: a colour for each subtype, in place of the `palette`.
+    ax: axes to draw on; by default, a new figure.
+
+    >>> ca.plots.stability(ca.stability(model, X).jaccard)
+    """
+    colours = colours_of(jaccard.index.to_series(), colours)
     values = jaccard.loc[list(colours)]
     with canvas(ax, 3.0, max(0.22 * len(values), 0.6)) as ax:
         ax.barh(range(len(values)), values, 0.68, color=list(colours.values()))
@@ -105,20 +111,22 @@ def stability(
             zones.text(centre, 0.5, zone, ha="center", va="center", color=MUTED)
     return ax
 
-# %% ../../nbs/plots/30_diagnostics.ipynb #7819b2a6
-def null_test(
-    result: Any,  # From `ca.structure_test`
-    *,
-    ax: Axes | None = None,
-) -> Axes:
-    "The separation of the subtypes, against that of clusters cut from one-cluster data."
+# %% ../../nbs/plots/30_diagnostics.ipynb #62a3e828
+def null_test(result: Structure, *, ax: Axes | None = None) -> Axes:
+    """The separation of the subtypes, against that of clusters cut from one-cluster data.
+
+    result: from `ca.structure_test`.
+    ax: axes to draw on; by default, a new figure.
+
+    >>> ca.plots.null_test(ca.structure_test(model, X))
+    """
     with canvas(ax, 3.4, 1.6) as ax:
         span = np.r_[result.null, result.observed]
         ax.hist(result.null, np.histogram_bin_edges(span, 30).tolist(), color="#B6BCC6", edgecolor="white", lw=0.4)
         line = ax.axvline(result.observed, color=ACCENT, lw=1.6)
-        ax.set(xlabel="Separation of the clusters", ylabel="Data sets")
+        ax.set(xlabel="Cluster separation", ylabel="Null data sets")
         ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         ax.yaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
-        entries = [(line, "observed"), (swatch("#B6BCC6"), f"one cluster ({len(result.null)})")]
+        entries = [(line, "observed"), (swatch("#B6BCC6"), f"null: one cluster ({len(result.null)})")]
         legend(ax, entries, result.p_text)
     return ax

@@ -5,10 +5,7 @@
 # %% auto #0
 __all__ = ['EMBEDDINGS', 'thin', 'thinned_note', 'check_embedding', 'coordinates', 'embedding', 'tsne', 'umap', 'alignment']
 
-# %% ../../nbs/plots/10_scatter.ipynb #49bfb9c2
-from collections.abc import Mapping
-from typing import Any
-
+# %% ../../nbs/plots/10_scatter.ipynb #ed98d2e2
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -19,6 +16,7 @@ from ..core.samples import match_samples
 from clusteralign.plots.style import (
     COLOURS,
     MUTED,
+    Colours,
     canvas,
     colours_of,
     legend,
@@ -41,7 +39,7 @@ def thinned_note(n_shown: int, n_samples: int) -> str:
     "What a figure says when it leaves samples out."
     return f"{n_shown:,} of {n_samples:,} samples, drawn at random" if n_shown < n_samples else ""
 
-# %% ../../nbs/plots/10_scatter.ipynb #6ca1c221
+# %% ../../nbs/plots/10_scatter.ipynb #3c44fd95
 EMBEDDINGS = {"tsne": "t-SNE", "umap": "UMAP", "pca": "PC"}
 
 
@@ -68,14 +66,23 @@ def _flatten(points: np.ndarray, method: str, random_state: int) -> np.ndarray:
 
 
 def coordinates(
-    latent: pd.DataFrame,  # Samples x dimensions, such as a model's `latent_`
-    method: str = "tsne",  # "tsne", "umap" or "pca"
+    latent: pd.DataFrame,
+    method: str = "tsne",
     *,
-    labels: pd.Series | None = None,  # If given, thinning keeps members of every group
+    labels: pd.Series | None = None,
     max_samples: int = 2000,
     random_state: int = 0,
 ) -> pd.DataFrame:
-    "Two coordinates for each sample. The columns are named after the method."
+    """Two coordinates for each sample. The columns are named after the method.
+
+    latent: samples by dimensions, such as a model's `latent_`.
+    method: "tsne", "umap" or "pca".
+    labels: if given, thinning keeps members of every group.
+    max_samples: a larger cohort is shown by a random subset of this size.
+    random_state: the seed.
+
+    >>> points = ca.plots.coordinates(model.latent_, "umap")
+    """
     check_embedding(method)
     latent = pd.DataFrame(latent)
     rows, labels = (
@@ -89,7 +96,7 @@ def coordinates(
     table.attrs["note"] = thinned_note(len(kept), len(rows))
     return table
 
-# %% ../../nbs/plots/10_scatter.ipynb #59931f7b
+# %% ../../nbs/plots/10_scatter.ipynb #42cdab45
 def _dot_area(n_points: int) -> float:
     return float(np.clip(6000 / n_points, 3, 30))
 
@@ -108,13 +115,17 @@ def _lift(ax: Axes, members: np.ndarray, centre: np.ndarray) -> float:
 
 
 def embedding(
-    points: pd.DataFrame,  # From `coordinates`, or any two columns by sample
-    labels: pd.Series,
-    *,
-    colours: Mapping[Any, str] | None = None,
-    ax: Axes | None = None,
+    points: pd.DataFrame, labels: pd.Series, *, colours: Colours | None = None, ax: Axes | None = None
 ) -> Axes:
-    "The samples in a plane, coloured and named by group."
+    """The samples in a plane, coloured and named by group.
+
+    points: from `coordinates`, or any two columns by sample.
+    labels: the subtype of each sample, joined by name.
+    colours: a colour for each subtype, in place of the `palette`.
+    ax: axes to draw on; by default, a new figure.
+
+    >>> ca.plots.embedding(ca.plots.coordinates(model.latent_), labels)
+    """
     colours = colours_of(labels, colours)
     rows, labels = match_samples(labels, points.index)
     xy = points.iloc[rows, :2].to_numpy()
@@ -138,22 +149,40 @@ def embedding(
 
 
 def tsne(latent: pd.DataFrame, labels: pd.Series, *, random_state: int = 0, ax: Axes | None = None) -> Axes:
-    "The `embedding` plot of `latent` by t-SNE."
+    """The `embedding` plot of `latent` by t-SNE.
+
+    latent: samples by dimensions, such as a model's `latent_`.
+    labels: the subtype of each sample, joined by name.
+    random_state: the seed.
+    ax: axes to draw on; by default, a new figure.
+
+    >>> ca.plots.tsne(model.latent_, labels)
+    """
     return embedding(coordinates(latent, "tsne", labels=labels, random_state=random_state), labels, ax=ax)
 
 
 def umap(latent: pd.DataFrame, labels: pd.Series, *, random_state: int = 0, ax: Axes | None = None) -> Axes:
-    "The `embedding` plot of `latent` by UMAP."
+    """The `embedding` plot of `latent` by UMAP.
+
+    latent: samples by dimensions, such as a model's `latent_`.
+    labels: the subtype of each sample, joined by name.
+    random_state: the seed.
+    ax: axes to draw on; by default, a new figure.
+
+    >>> ca.plots.umap(model.latent_, labels)
+    """
     return embedding(coordinates(latent, "umap", labels=labels, random_state=random_state), labels, ax=ax)
 
-# %% ../../nbs/plots/10_scatter.ipynb #2c5ad963
-def alignment(
-    points: pd.DataFrame,  # From `coordinates`, of the three sets of rows together
-    kinds: pd.Series,  # Which set each row belongs to
-    *,
-    ax: Axes | None = None,
-) -> Axes:
-    "A target cohort, its mapped copy and a source cohort in one embedding."
+# %% ../../nbs/plots/10_scatter.ipynb #d54b986c
+def alignment(points: pd.DataFrame, kinds: pd.Series, *, ax: Axes | None = None) -> Axes:
+    """A target cohort, its mapped copy and a source cohort in one embedding.
+
+    points: from `coordinates`, of the three sets of rows together.
+    kinds: which set each row belongs to.
+    ax: axes to draw on; by default, a new figure.
+
+    >>> ca.plots.alignment(ca.plots.coordinates(rows), kinds)
+    """
     if not kinds.index.is_unique:
         raise InputError("A tumour and its mapped copy need different row names: use reset_index(drop=True) on both.")
     sets, entries = points.groupby(kinds.loc[points.index].to_numpy(), sort=False), []

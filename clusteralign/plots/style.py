@@ -7,12 +7,13 @@ __all__ = ['COLOURS', 'INK', 'MUTED', 'FAINT', 'ACCENT', 'FONT_SIZE', 'palette',
            'legend', 'off_screen', 'fit_figure', 'canvas', 'size_of', 'strip', 'name_rows', 'name_columns', 'tags',
            'place_names', 'render', 'save']
 
-# %% ../../nbs/plots/05_style.ipynb #92fe872f
+# %% ../../nbs/plots/05_style.ipynb #019ac342
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from io import BytesIO
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -32,27 +33,30 @@ from matplotlib.transforms import Bbox, ScaledTranslation, Transform, blended_tr
 from ..cluster.agreement import natural_order
 from ..io.writing import staged
 
-# %% ../../nbs/plots/05_style.ipynb #689f85ed
+# %% ../../nbs/plots/05_style.ipynb #bdae4faa
 COLOURS = (
     *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#D9C72E", "#332288"),
     *("#882255", "#44AA99", "#DDAA55", "#6699CC", "#EE6677", "#117733", "#AA4499", "#999933"),
     *("#663300", "#99DDDD", "#FFAABB", "#222222", "#BBCC33", "#9988DD", "#BB2211", "#225566"),
 )
 INK, MUTED, FAINT, ACCENT = "#222222", "#6B7280", "#E5E7EB", "#D55E00"
+type Colours = Mapping[Any, str]  # By label
 
 
-def palette(
-    labels: Iterable[Any],  # Labels, with repeats or without
-    start: int = 7,  # The first colour of labels that are not C1, C2, ...
-) -> dict[Any, str]:
-    "A colour for each label, in natural order."
-    groups = natural_order(pd.Series(list(labels), dtype=object).dropna())
-    numbered = all(re.fullmatch(r"C[1-9]\d*", str(group)) for group in groups)
-    positions = [int(group[1:]) - 1 if numbered else start + i for i, group in enumerate(groups)]
-    return {group: COLOURS[i % len(COLOURS)] for group, i in zip(groups, positions, strict=True)}
+def palette(labels: Iterable[Hashable]) -> dict[Hashable, str]:
+    """A colour for each label, in natural order or in that of ordered categories.
+
+    labels: labels, with repeats or without.
+
+    >>> ca.plots.kaplan_meier(curves, colours=ca.plots.palette(labels) | {"C1": "black"})
+    """
+    groups = natural_order(labels)
+    own = {group: int(group[1:]) - 1 for group in groups if re.fullmatch(r"C[1-9]\d*", str(group))}
+    free = (position for position in count() if position not in own.values())
+    return {group: COLOURS[(own[group] if group in own else next(free)) % len(COLOURS)] for group in groups}
 
 
-def colours_of(labels: pd.Series, colours: Mapping[Any, str] | None) -> dict[Any, str]:
+def colours_of(labels: pd.Series, colours: Colours | None) -> dict[Any, str]:
     "The `palette` of `labels`, in which a caller's `colours` take precedence."
     return {group: (colours or {}).get(group, own) for group, own in palette(labels).items()}
 
@@ -260,7 +264,7 @@ def place_names(
             arrowprops=leader if np.hypot(*(place - aim)) > 0.1 else None,
         )
 
-# %% ../../nbs/plots/05_style.ipynb #bf1b441a
+# %% ../../nbs/plots/05_style.ipynb #aaa2da00
 def render(
     ax: Axes,
     format: str,  # "png", "pdf", "svg", ...
@@ -276,13 +280,15 @@ def render(
         return file.getvalue()
 
 
-def save(
-    ax: Axes,  # What a plot function returned
-    path: str | Path,  # Its ending gives the format: .pdf, .svg, .png or .tiff
-    *,
-    dpi: int = 300,
-    overwrite: bool = False,
-) -> None:
-    "Save a figure for a journal, with editable text."
+def save(ax: Axes, path: str | Path, *, dpi: int = 300, overwrite: bool = False) -> None:
+    """Save a figure for a journal, with editable text.
+
+    ax: what a plot function returned.
+    path: its ending gives the format: .pdf, .svg, .png or .tiff.
+    dpi: the resolution of pixel formats.
+    overwrite: replace a file that exists.
+
+    >>> ca.plots.save(ca.plots.tree(model.tree_), "tree.pdf")
+    """
     with staged(path, overwrite=overwrite) as draft:
         draft.write_bytes(render(ax, Path(path).suffix[1:].lower() or "png", dpi, whole=True))

@@ -5,9 +5,8 @@
 # %% auto #0
 __all__ = ['kaplan_meier', 'forest', 'methods']
 
-# %% ../../nbs/plots/20_survival.ipynb #44676332
+# %% ../../nbs/plots/20_survival.ipynb #54bea853
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +19,7 @@ from clusteralign.plots.style import (
     COLOURS,
     INK,
     MUTED,
+    Colours,
     canvas,
     colours_of,
     legend,
@@ -32,12 +32,13 @@ from clusteralign.plots.style import (
     tags,
     text_width,
 )
+from ..survival.logrank import LogRank
 
-# %% ../../nbs/plots/20_survival.ipynb #30c1e3ba
+# %% ../../nbs/plots/20_survival.ipynb #da00e314
 _DAYS = {"days": 1.0, "months": 365.25 / 12, "years": 365.25}
 
 
-def _check_table(table: Any, column: str, maker: str) -> None:
+def _check_table(table: object, column: str, maker: str) -> None:
     if not isinstance(table, pd.DataFrame) or column not in table:
         raise InputError(f"This plot draws the table that ca.{maker}(subtypes, clinical) returns. Pass that.")
 
@@ -66,16 +67,27 @@ def _draw_curve(ax: Axes, curve: pd.DataFrame, colour: str, band: bool) -> None:
 
 
 def kaplan_meier(
-    curves: pd.DataFrame,  # From `ca.kaplan_meier`, with time in days
-    test: Any = None,  # From `ca.logrank`; its permutation p is written above the curves
+    curves: pd.DataFrame,
+    test: LogRank | None = None,
     *,
-    unit: str | None = None,  # "days", "months" or "years"; by default, what suits the follow-up
-    bands: bool | None = None,  # 95% intervals; by default, for up to three subtypes
+    unit: str | None = None,
+    bands: bool | None = None,
     ylabel: str = "Survival probability",
-    colours: Mapping[Any, str] | None = None,
+    colours: Colours | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    "Survival by subtype, with censor marks and the numbers at risk."
+    """Survival by subtype, with censor marks and the numbers at risk.
+
+    curves: from `ca.kaplan_meier`, with time in days.
+    test: from `ca.logrank`; its permutation p is written above the curves.
+    unit: "days", "months" or "years"; by default, what suits the follow-up.
+    bands: 95% intervals; by default, for up to three subtypes.
+    ylabel: the name of the endpoint.
+    colours: a colour for each subtype, in place of the `palette`.
+    ax: axes to draw on; by default, a new figure.
+
+    >>> ca.plots.kaplan_meier(ca.kaplan_meier(labels, clinical), ca.logrank(labels, clinical))
+    """
     _check_table(curves, "at_risk", "kaplan_meier")
     if unit not in (None, *_DAYS):
         raise InputError(f"unit must be one of {', '.join(_DAYS)}, not {unit!r}.")
@@ -101,7 +113,7 @@ def kaplan_meier(
             ax.annotate(verdict, (1, 1), (0, 3), "axes fraction", "offset points", ha="right", va="bottom")
     return ax
 
-# %% ../../nbs/plots/20_survival.ipynb #bd725838
+# %% ../../nbs/plots/20_survival.ipynb #a74e59fc
 def _ratio_text(row: pd.Series) -> str:
     if np.isfinite(row[["hazard_ratio", "lower", "upper"]].to_numpy(dtype=float)).all():
         ratio, lower, upper = (f"{row[key]:#.3g}".rstrip(".") for key in ("hazard_ratio", "lower", "upper"))
@@ -109,13 +121,15 @@ def _ratio_text(row: pd.Series) -> str:
     return shown(row.get("note") or "No estimate").rstrip(".").lower()
 
 
-def forest(
-    table: pd.DataFrame,  # From `ca.hazard_ratios`
-    *,
-    colours: Mapping[Any, str] | None = None,
-    ax: Axes | None = None,
-) -> Axes:
-    "Hazard ratios with their 95% intervals."
+def forest(table: pd.DataFrame, *, colours: Colours | None = None, ax: Axes | None = None) -> Axes:
+    """Hazard ratios with their 95% intervals.
+
+    table: from `ca.hazard_ratios`.
+    colours: a colour for each subtype, in place of the `palette`.
+    ax: axes to draw on; by default, a new figure.
+
+    >>> ca.plots.forest(ca.hazard_ratios(labels, clinical, ["age"]))
+    """
     _check_table(table, "hazard_ratio", "hazard_ratios")
     ratio, lower, upper = table[["hazard_ratio", "lower", "upper"]].to_numpy(dtype=float).T
     colours = colours_of(table.loc[table["term"] == "subtype", "level"], colours)
@@ -137,13 +151,15 @@ def forest(
             ax.annotate(_ratio_text(row), (1, i), (8, 0), ("axes fraction", "data"), "offset points", va="center")
     return ax
 
-# %% ../../nbs/plots/20_survival.ipynb #48e3bd0a
-def methods(
-    p_values: pd.Series | pd.DataFrame,  # By method; a frame has a column for each kind of p
-    *,
-    ax: Axes | None = None,
-) -> Axes:
-    "Bars of -log10 p, with a line at p = 0.05."
+# %% ../../nbs/plots/20_survival.ipynb #31603e09
+def methods(p_values: pd.Series | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Bars of -log10 p, with a line at p = 0.05.
+
+    p_values: by method; a frame has a column for each kind of p.
+    ax: axes to draw on; by default, a new figure.
+
+    >>> ca.plots.methods(pd.Series({"ClusterATAC": 0.001, "K-means": 0.03}))
+    """
     table = pd.DataFrame(p_values).astype("float64")
     heights, thickness = -np.log10(table.clip(lower=1e-300)), 0.76 / table.shape[1]
     with canvas(ax, 3.4, (0.08 + 0.15 * table.shape[1]) * len(table)) as ax:

@@ -10,20 +10,20 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import gammaln, softmax
 
-# %% ../../nbs/validation/46_harmonise.ipynb #4b935274
+# %% ../../nbs/validation/46_harmonise.ipynb #13978ee5
 WEIGHT = 25  # Of the prior, and at most of the single-sample calls, in samples
 RICH = 0.85  # How much of a cohort that is rich in one subtype is known to be of it
 
 
 def estimate_mix(counts: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, float]:
-    "The mix of a cohort with these `counts` of single-sample calls, and the probability that it is rich in one subtype."
+    "The mix of a cohort with these `counts` of single-sample calls, and the chance that it is rich in one subtype."
     k, seen = len(shares), counts * WEIGHT / (counts.sum() + WEIGHT)
     priors = WEIGHT * np.vstack([shares, RICH * np.eye(k) + (1 - RICH) / k])
     chances = softmax((gammaln(priors + seen) - gammaln(priors)).sum(axis=1) + np.log([1, *[2 / k] * k]))
     mix = chances @ (priors + seen)
     return mix / mix.sum(), float(1 - chances[0])
 
-# %% ../../nbs/validation/46_harmonise.ipynb #f549a0de
+# %% ../../nbs/validation/46_harmonise.ipynb #f78a43ca
 RIDGE = 10
 
 
@@ -36,6 +36,7 @@ def standardised(values: np.ndarray) -> np.ndarray:
 def harmonised_calls(known: np.ndarray, codes: np.ndarray, new: np.ndarray, counts: np.ndarray) -> np.ndarray:
     "The probability of each subtype, for `new` samples. `known` has the same features, and its subtypes are `codes`."
     k, shares = len(counts), np.bincount(codes) / len(codes)
+    known, new = (it - it.mean(axis=1, keepdims=True) for it in (known, new))
     means = np.array([known[codes == code].mean(axis=0, dtype=float) for code in range(k)])
     within = known - means[codes]
     spread = np.sqrt(within.var(axis=0) + np.median(within.var(axis=0)) / 20).clip(1e-6)
@@ -49,6 +50,6 @@ def harmonised_calls(known: np.ndarray, codes: np.ndarray, new: np.ndarray, coun
     for _ in range(2):
         centre = mix @ means
         points = (scores * np.sqrt(scatter.diagonal() + mix @ (means - centre) ** 2) + centre) @ axes
-        chances = softmax(rich * np.log(mix) - cdist(points, means @ axes, "sqeuclidean") / 2, axis=1)
+        chances = softmax(rich * np.log(mix) - cdist(points, means @ axes, "sqeuclidean") / 4, axis=1)
         mix = (chances.sum(axis=0) + 0.1) / (len(new) + 0.1 * k)
     return np.asarray(chances)

@@ -17,6 +17,20 @@ def real_data():
     return Path(folder)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_default_download():
+    """A report asks for Reactome by itself. With no data folder, it gets the answer that a user offline would get."""
+    from clusteralign import InputError, datasets
+
+    def refuse():
+        raise InputError("Could not download knowledge/ReactomePathways.gmt.")
+
+    with pytest.MonkeyPatch.context() as patch:
+        if not os.environ.get("CLUSTERALIGN_DATA"):
+            patch.setattr(datasets, "reactome", refuse)
+        yield
+
+
 @pytest.fixture
 def write(tmp_path):
     """Save text or bytes as a file, and return its path. In text, " | " stands for a tab."""

@@ -93,13 +93,13 @@ def test_names_stay_text_in_every_file(saved):
 
 def test_the_report_opens_with_the_answer_and_cites_what_ran(saved, study):
     page = (saved / "report.html").read_text(encoding="utf-8")
-    order = ["summary", "subtypes", "survival", "clinical", "markers", "intake", "methods"]
+    order = ["summary", "subtypes", "survival", "clinical", "markers", "pathways", "intake", "methods"]
     assert re.findall(r'<section id="(\w+)"', page) == order
     assert page.index("finds 3 subtypes") < page.index(study.verdict[:20]) < page.index("<figure")
     paragraph, references = study.methods.split("\n\n")
     assert "Yang H" in references and "Cox DR" in references and "Gao B" not in references and "t-SNE" not in paragraph
-    assert set(re.findall(r"\[\d+\]", paragraph)) == set(re.findall(r"\[\d+\]", references))
-    assert "in 19 one-cluster data sets" in paragraph and "Survival of 89 patients" in paragraph
+    assert len(set(re.findall(r"\(([^()]+ \d{4})\)", paragraph))) == len(references.splitlines())
+    assert "(Cox 1972), unadjusted" in paragraph
 
 
 def test_the_report_in_a_browser(saved):

@@ -84,7 +84,7 @@ def _score_effects(scores: np.ndarray, inside: np.ndarray) -> tuple[np.ndarray, 
     d = difference / np.sqrt(within.clip(1e-8) / (n - 2))
     return d, stats.false_discovery_control(2 * stats.t.sf(np.abs(d) * np.sqrt(size), n - 2)) < ALPHA
 
-# %% ../../nbs/markers/32_pathways.ipynb #4d44a368
+# %% ../../nbs/markers/32_pathways.ipynb #029d0326
 def strongest(table: pd.DataFrame, n: int, direction: str) -> pd.DataFrame:
     "`Pathways.top`, from its table."
     if direction not in ("up", "down"):
@@ -97,10 +97,10 @@ def strongest(table: pd.DataFrame, n: int, direction: str) -> pd.DataFrame:
 class Pathways:
     """What `pathways` returns.
 
-    table: a row for each subtype and gene set, highest `z` first. `size` counts the set's measured genes, `auc` is the
-        chance that one of them outranks another gene, and `effect` is Cohen's d of the samples' scores. For the enriched
-        sets, `leading_genes` has the start of the leading edge, and `representative` names the set itself or the
-        stronger one that it nearly duplicates.
+    table: a row for each subtype and gene set, highest `z` first. `size` counts the set's measured genes, `auc` is
+        the chance that one of them outranks another gene, and `effect` is Cohen's d of the samples' scores. For the
+        enriched sets, `leading_genes` has the start of the leading edge, and `representative` names the set itself or
+        the stronger one that it nearly duplicates.
     scores: samples by gene sets, in standard deviations from the cohort's mean.
     """
 

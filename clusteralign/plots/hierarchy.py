@@ -20,7 +20,7 @@ from .heatmaps import block_edges, colour_bar, paint, similar_order
 from .scatter import thin
 from .style import ACCENT, INK, MUTED, Colours, canvas, colours_of, legend, shown, text_width
 
-# %% ../../nbs/plots/35_hierarchy.ipynb #dfab1b69
+# %% ../../nbs/plots/35_hierarchy.ipynb #38695099
 _LINES = {
     "distinct": {"color": INK, "linestyle": "-"},
     "graded": {"color": INK, "linestyle": (0, (2.5, 1.5))},
@@ -50,15 +50,16 @@ def _leaf_order(splits: pd.DataFrame) -> list[Hashable]:
 def tree(splits: pd.DataFrame, *, colours: Colours | None = None, ax: Axes | None = None) -> Axes:
     """The splits that made the subtypes, each with its stability and kind, and the size of each branch.
 
-    splits: a model's `tree_`.
+    splits: a model's `tree_`, or an audit's `splits`.
     colours: a colour for each subtype, in place of the `palette`.
     ax: axes to draw on; by default, a new figure.
 
     >>> ca.plots.tree(model.tree_)
     """
-    if splits.empty or not splits["used"].any():
+    used = splits[splits["used"]] if "used" in splits else splits
+    if used.empty:
         raise InputError("This model has no tree: its method finds all the subtypes at once.")
-    used = splits[splits["used"]].sort_values("k")
+    used = used.assign(k=range(2, len(used) + 2), stability=used.get("stability", np.nan))
     leaves, end = _leaf_order(used), used["k"].max() + 1
     colours = colours_of(pd.Series(leaves), colours)
     nodes = {frozenset([leaf]): (end, float(row)) for row, leaf in enumerate(leaves)}
@@ -71,7 +72,7 @@ def tree(splits: pd.DataFrame, *, colours: Colours | None = None, ax: Axes | Non
                 ax.annotate(f"{size:,}", (split.k + 0.3, y), (0, 2.5), textcoords="offset points", size=7, color=MUTED)
             node = nodes[frozenset([*split.left, *split.right])] = split.k, (y0 + y1) / 2
             box = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": MUTED, "lw": 0.5}
-            ax.text(*node, f"{split.stability:.2f}", ha="center", va="center", size=7, bbox=box)
+            ax.text(*node, f"{split.stability:.2f}".replace("nan", ""), ha="center", va="center", size=7, bbox=box)
         ax.scatter([end] * len(leaves), range(len(leaves)), 55, [colours[leaf] for leaf in leaves], zorder=3)
         for row, leaf in enumerate(leaves):
             ax.annotate(shown(leaf), (end, row), (8, 0), textcoords="offset points", va="center")

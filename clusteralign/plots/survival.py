@@ -34,7 +34,7 @@ from clusteralign.plots.style import (
 )
 from ..survival.logrank import LogRank
 
-# %% ../../nbs/plots/20_survival.ipynb #da00e314
+# %% ../../nbs/plots/20_survival.ipynb #44258d11
 _DAYS = {"days": 1.0, "months": 365.25 / 12, "years": 365.25}
 
 
@@ -76,7 +76,7 @@ def kaplan_meier(
     colours: Colours | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Survival by subtype, with censor marks and the numbers at risk.
+    """Survival by subtype, with censor marks and the numbers at risk. A curve stops where few remain.
 
     curves: from `ca.kaplan_meier`, with time in days.
     test: from `ca.logrank`; its permutation p is written above the curves.
@@ -91,21 +91,21 @@ def kaplan_meier(
     _check_table(curves, "at_risk", "kaplan_meier")
     if unit not in (None, *_DAYS):
         raise InputError(f"unit must be one of {', '.join(_DAYS)}, not {unit!r}.")
-    colours, longest = colours_of(curves["subtype"], colours), curves["time"].max()
+    colours, longest = colours_of(curves["subtype"], colours), curves["time"][curves["enough"]].max()
     unit = unit or ("years" if longest > 1460 else "months" if longest > 120 else "days")
     scaled = curves.assign(time=curves["time"] / _DAYS[unit]).sort_values("time", kind="stable")
     by_group = {group: scaled[scaled["subtype"] == group] for group in colours}
     texts, end = tags(list(colours)), max(longest / _DAYS[unit], 1)
     with canvas(ax, *((5.4, 3.8) if len(colours) > 8 else (4.2, 2.7))) as ax:
         for group, curve in by_group.items():
-            _draw_curve(ax, curve, colours[group], len(colours) <= 3 if bands is None else bands)
+            _draw_curve(ax, curve[curve["enough"]], colours[group], len(colours) <= 3 if bands is None else bands)
         steps = [1, 2, 3, 6, 10] if unit == "months" else [1, 2, 5, 10]
         ticks = MaxNLocator(max(2, int(size_of(ax)[0] * 2)), steps=steps, integer=True).tick_values(0, end)
         times = np.array([time for time in ticks if 0 <= time <= end])
         spare = (text_width(text for text, _ in texts.values()) + 0.15) / size_of(ax)[0]
         ax.set(xticks=times, xlim=(-0.03 * end, end * (1 + spare / max(1 - spare, 0.5))), xlabel=unit.capitalize())
         ax.set(yticks=np.linspace(0, 1, 6), ylim=(-0.04, 1.04), ylabel=ylabel)
-        ends = np.array([curve[["time", "survival"]].iloc[-1] for curve in by_group.values()])
+        ends = np.array([curve.query("enough")[["time", "survival"]].iloc[-1] for curve in by_group.values()])
         place_names(ax, [text for text, _ in texts.values()], ends, list(colours.values()), right=True)
         _risk_table(ax, {texts[g][1]: by_group[g] for g in colours}, list(colours.values()), times)
         if test is not None:
@@ -113,11 +113,11 @@ def kaplan_meier(
             ax.annotate(verdict, (1, 1), (0, 3), "axes fraction", "offset points", ha="right", va="bottom")
     return ax
 
-# %% ../../nbs/plots/20_survival.ipynb #a74e59fc
+# %% ../../nbs/plots/20_survival.ipynb #b431fde2
 def _ratio_text(row: pd.Series) -> str:
     if np.isfinite(row[["hazard_ratio", "lower", "upper"]].to_numpy(dtype=float)).all():
         ratio, lower, upper = (f"{row[key]:#.3g}".rstrip(".") for key in ("hazard_ratio", "lower", "upper"))
-        return f"{ratio} ({lower} to {upper})" + (", rough" if row.get("note") else "")
+        return f"{ratio} ({lower} to {upper})" + (", few events" if row.get("note") else "")
     return shown(row.get("note") or "No estimate").rstrip(".").lower()
 
 

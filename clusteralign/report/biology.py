@@ -67,7 +67,7 @@ def _effects(data: Contrasts) -> pd.DataFrame:
     table = data.table[["effect", "difference"]].round(3)
     return _with_genes(table.set_axis([f"{what} {subtype}" for what, subtype in table], axis=1), data, table.index)
 
-# %% ../../nbs/report/08_biology.ipynb #0842fe49
+# %% ../../nbs/report/08_biology.ipynb #f826bbaa
 def _name_peaks(data: Contrasts, found: Biology) -> Contrasts:
     "`data` with each peak's nearest gene, if the peaks are of hg38."
     try:
@@ -102,8 +102,8 @@ def _add_pathways(blocks: Mapping[str, Contrasts], gene_sets: GeneSets, found: B
         sets = f"{result.scores.shape[1]:,} {'Reactome pathways (Milacic et al. 2024)' if default else 'gene sets'}"
         found.notes["pathways"] = f"From the {name} block." if name else ""
         found.sentences.append(
-            f"Genes{f' of the {name} block' if name else ''} were ranked by Cohen's d in each subtype, and {sets} of 10 "
-            "to 500 measured genes were scored by a rank-sum statistic that allows for an inter-gene correlation of "
+            f"Genes{f' of the {name} block' if name else ''} were ranked by Cohen's d in each subtype, and {sets} of "
+            "10 to 500 measured genes were scored by a rank-sum statistic that allows for an inter-gene correlation of "
             "0.01 (Wu and Smyth 2012). Sets that shared half of their leading edge (Subramanian et al. 2005) with "
             "stronger ones were collapsed. A sample's score is the mean z-score of the set's genes (Lee et al. 2008), "
             "less that of all genes."
@@ -113,7 +113,7 @@ def _add_pathways(blocks: Mapping[str, Contrasts], gene_sets: GeneSets, found: B
         raise InputError(reason)
     found.notes["pathways"] = f"Not analysed. {reason} Any GMT file can be given as gene_sets=."
 
-# %% ../../nbs/report/08_biology.ipynb #ea42deae
+# %% ../../nbs/report/08_biology.ipynb #689df7ca
 def subtype_biology(
     X: Data,
     labels: pd.Series,
@@ -138,8 +138,8 @@ def subtype_biology(
     found.tables["marker_values"] = _marker_values(blocks, best_markers(found.tables["markers"], 10))
     found.sentences.append(
         "For markers, the 200 features of largest Cohen's d in each subtype were ranked by their expected Gini "
-        "importance over 400 bootstrapped trees of depth two, a variant of the forest of Yang et al. (2020), with "
-        "genes that have only a placeholder name weighted by 0.8."
+        "importance over 400 bootstrapped trees of depth two, a variant of ClusterATAC's forest (Yang et al. 2020), "
+        "with genes that have only a placeholder name weighted by 0.8."
     )
     if gene_sets is not None:
         _add_pathways(blocks, gene_sets, found)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['gallery']
 
-# %% ../../nbs/report/15_gallery.ipynb #150965d6
+# %% ../../nbs/report/15_gallery.ipynb #a5506b33
 from collections.abc import Iterator
 from functools import partial
 
@@ -14,65 +14,98 @@ from matplotlib.axes import Axes
 from .. import plots
 from ..cluster.consensus import consensus_matrix
 from ..plots.scatter import thin
-from .findings import Findings, best_markers, marking_genes
+from ..plots.style import Colours, palette
+from .biology import best_markers
+from .findings import Findings, marking_genes
 from .page import Picture
 from ..validation.structure import DOUBTFUL, STABLE
 
-# %% ../../nbs/report/15_gallery.ipynb #9d7f0588
-def _consensus(found: Findings, ax: Axes | None = None) -> Axes:
+# %% ../../nbs/report/15_gallery.ipynb #7f34f827
+def _tree_figures(found: Findings, colours: Colours) -> Iterator[Picture]:
+    tables = found.tables
+    if len(splits := tables.get("tree", tables.get("splits", ()))):
+        yield Picture(
+            "tree",
+            "The tree of subtypes",
+            "A distinct split has a gap between its sides; a graded one cuts a continuum. Grey numbers are the sizes "
+            f"of the branches{', and boxed ones the stability of each split on resampling' * ('tree' in tables)}.",
+            partial(plots.tree, splits, colours=colours),
+        )
+    if len(tables.get("gaps", ())):
+        yield Picture(
+            "gaps",
+            "The samples across each split",
+            "Each sample's discriminant score, computed without that sample. Two modes with a valley between them "
+            "mark distinct subtypes; one mode cut in two marks a continuum.",
+            partial(plots.gaps, tables["gaps"], tables["splits"]),
+        )
+    if len(scores := tables.get("k_scores", ())) > 1:
+        yield Picture(
+            "k_choice",
+            "The choice of K",
+            "PAC is the proportion of ambiguous clustering. Where the scores are close, the data allow several K.",
+            partial(plots.k_choice, scores),
+        )
+    if "pac" in scores and not found.record["analysis"]["applied"]:
+        yield Picture(
+            "consensus_by_k",
+            "Consensus matrices",
+            "For each K, the share of resamples in which two samples fell in one cluster. Boxes are the clusters.",
+            partial(plots.consensus_by_k, found.model),
+        )
+
+
+def _consensus(found: Findings, colours: Colours, ax: Axes | None = None) -> Axes:
     resampled = found.tables["resampled"]
     drawn = resampled.iloc[thin(found.subtypes.loc[resampled.index], 1200)]
-    return plots.consensus(consensus_matrix(drawn), found.subtypes, ax=ax)
+    return plots.consensus(consensus_matrix(drawn), found.subtypes, colours=colours, ax=ax)
 
-
-def _subtype_figures(found: Findings) -> Iterator[Picture]:
+# %% ../../nbs/report/15_gallery.ipynb #df1837b0
+def _subtype_figures(found: Findings, colours: Colours) -> Iterator[Picture]:
     points = found.tables["embedding"]
     yield Picture(
         "embedding",
         f"The samples, by {points.columns[0].removesuffix(' 1').replace('PC', 'principal components')}",
-        "Each point is a sample, placed near those that the model finds most alike. "
-        "Gaps and sizes in such a picture are no evidence of subtypes.",
-        partial(plots.embedding, points, found.subtypes),
+        "Each point is a sample. Gaps and cluster sizes in such an embedding are no evidence of subtypes.",
+        partial(plots.embedding, points, found.subtypes, colours=colours),
     )
     yield Picture(
         "similarity",
         "Similarity of the samples",
-        "Every sample against every other, in the space that was clustered. A distinct subtype is a red block.",
-        partial(plots.similarity, found.latent, found.subtypes),
+        "Every sample against every other, in the latent space. A distinct subtype is a red block.",
+        partial(plots.similarity, found.latent, found.subtypes, colours=colours),
     )
-    if (test := found.audit.structure) is not None:
-        yield Picture(
-            "null_test",
-            "Is there more than one cluster?",
-            "Grey: data sets with one cluster by construction, clustered in the same way. "
-            "Real subtypes put the orange line to the right of them.",
-            partial(plots.null_test, test),
-        )
-    if (steady := found.audit.stability) is not None:
+    if (stability := found.audit.stability) is not None:
         yield Picture(
             "stability",
             "Stability of each subtype",
-            f"Mean overlap with the best matching cluster in {steady.resampled.shape[1]} refits on subsamples. "
-            f"From {STABLE} a subtype is stable; under {DOUBTFUL} it is not.",
-            partial(plots.stability, steady.jaccard),
+            f"Mean Jaccard index with the best matching cluster in {stability.resampled.shape[1]} refits on "
+            f"subsamples. From {STABLE} a subtype is stable; under {DOUBTFUL} it is not.",
+            partial(plots.stability, stability.jaccard, colours=colours),
         )
         yield Picture(
             "consensus",
             "Consensus of the refits",
-            "How often two samples fell in one cluster. Pale stripes are samples that change sides.",
-            partial(_consensus, found),
+            "How often two samples fell in one cluster. Pale stripes are samples that change subtype.",
+            partial(_consensus, found, colours),
         )
 
-
-def _clinical_figures(found: Findings) -> Iterator[Picture]:
+# %% ../../nbs/report/15_gallery.ipynb #ea530e4f
+def _clinical_figures(found: Findings, colours: Colours) -> Iterator[Picture]:
     if "kaplan_meier" in found.tables:
         yield Picture(
             "kaplan_meier",
             f"{found.survival_name} by subtype",
             "Kaplan-Meier curves. Ticks are censored patients"
             + (", and bands are 95% intervals. " if len(found.tables["survival"]) <= 3 else ". ")
-            + "Where few remain at risk, a curve says little.",
-            partial(plots.kaplan_meier, found.tables["kaplan_meier"], found.logrank, ylabel=found.survival_name),
+            + "A curve stops where few patients remain at risk.",
+            partial(
+                plots.kaplan_meier,
+                found.tables["kaplan_meier"],
+                found.logrank,
+                ylabel=found.survival_name,
+                colours=colours,
+            ),
         )
     if (ratios := found.tables.get("hazard_ratios")) is not None:
         others = ", ".join(str(term) for term in ratios["term"].unique() if term != "subtype")
@@ -80,8 +113,8 @@ def _clinical_figures(found: Findings) -> Iterator[Picture]:
             "hazard_ratios",
             "Hazard ratios",
             f"From a Cox model, {f'adjusted for {others}' if others else 'unadjusted'}. "
-            "Right of the line, events come sooner than in the reference. A rough estimate rests on few events.",
-            partial(plots.forest, ratios),
+            "Right of the line, the hazard is higher than in the reference.",
+            partial(plots.forest, ratios, colours=colours),
         )
     if (shares := found.tables.get("residence")) is not None:
         yield Picture(
@@ -91,7 +124,7 @@ def _clinical_figures(found: Findings) -> Iterator[Picture]:
             partial(plots.residence, shares),
         )
 
-# %% ../../nbs/report/15_gallery.ipynb #5cdea59d
+# %% ../../nbs/report/15_gallery.ipynb #3caa605b
 def _oncoplot_genes(found: Findings) -> list[str]:
     marking, ranked = marking_genes(found.tables["enriched_genes"]), found.tables["genes"]
     marking = marking[marking["gene"].isin(ranked.index[:100])]
@@ -99,7 +132,7 @@ def _oncoplot_genes(found: Findings) -> list[str]:
     return list(dict.fromkeys([*marks, *ranked.index[ranked["mutated"] > 0]]))[:20]
 
 
-def _feature_figures(found: Findings) -> Iterator[Picture]:
+def _feature_figures(found: Findings, colours: Colours) -> Iterator[Picture]:
     bars = found.tables.get("annotations")
     told = "" if bars is None else " Under the subtypes are the clinical features most closely linked to them."
     if len(found.tables.get("markers", ())):
@@ -107,7 +140,7 @@ def _feature_figures(found: Findings) -> Iterator[Picture]:
         yield Picture(
             "markers",
             "Markers of each subtype",
-            "A row is a feature, preprocessed as for the model and scaled across samples. The bar on the left "
+            "A row is a feature, normalised and z-scored across samples. The bar on the left "
             f"shows which subtype it marks.{told}",
             partial(
                 plots.marker_heatmap,
@@ -115,7 +148,16 @@ def _feature_figures(found: Findings) -> Iterator[Picture]:
                 found.subtypes,
                 best.assign(feature=best["name"]),
                 annotations=bars,
+                colours=colours,
             ),
+        )
+    if found.biology and (result := found.biology.pathways) and result.table["representative"].notna().any():
+        yield Picture(
+            "pathways",
+            "Pathways of each subtype",
+            "The highest gene sets of each subtype, without near-duplicates, and their leading genes. Red: the set's "
+            "genes rank higher in that subtype than in the other samples.",
+            partial(plots.pathways, result, colours=colours),
         )
     if found.mutations is not None:
         yield Picture(
@@ -123,18 +165,18 @@ def _feature_figures(found: Findings) -> Iterator[Picture]:
             "Mutated genes",
             "A column is a tumour and a filled cell is a mutation. Genes that mark a subtype come first, then the "
             f"likeliest cancer genes. Burden is on a log scale.{told}",
-            partial(plots.oncoplot, found.mutations, found.subtypes, _oncoplot_genes(found), annotations=bars),
+            partial(
+                plots.oncoplot,
+                found.mutations,
+                found.subtypes,
+                _oncoplot_genes(found),
+                annotations=bars,
+                colours=colours,
+            ),
         )
 
 
-def _model_figures(found: Findings) -> Iterator[Picture]:
-    if len(scores := found.tables["k_scores"]) > 1:
-        yield Picture(
-            "k_choice",
-            "The choice of K",
-            "Each number of subtypes that was tried. Where the scores are close, the data allow several.",
-            partial(plots.k_choice, scores),
-        )
+def _model_figures(found: Findings, colours: Colours) -> Iterator[Picture]:
     if "source_scores" in found.tables:
         yield Picture(
             "source_scores",
@@ -154,5 +196,5 @@ def _model_figures(found: Findings) -> Iterator[Picture]:
 
 def gallery(found: Findings) -> dict[str, Picture]:
     "The figures that `found` allows, by name."
-    makers = (_subtype_figures, _clinical_figures, _feature_figures, _model_figures)
-    return {picture.name: picture for make in makers for picture in make(found)}
+    makers = (_tree_figures, _subtype_figures, _clinical_figures, _feature_figures, _model_figures)
+    return {picture.name: picture for make in makers for picture in make(found, palette(found.subtypes))}

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['pictures', 'headline', 'answer', 'checks', 'sections']
 
-# %% ../../nbs/report/30_sections.ipynb #50cf858f
+# %% ../../nbs/report/30_sections.ipynb #cad19521
 from collections.abc import Iterator
 from textwrap import shorten
 from typing import Any
@@ -13,7 +13,8 @@ from typing import Any
 import pandas as pd
 
 from ..core.evidence import ALPHA
-from .findings import Findings, best_markers, marking_genes
+from .biology import best_markers
+from .findings import Findings, marking_genes
 from .gallery import gallery
 from .methods import methods_paragraph
 from .page import Block, Folded, Numbered, Paragraph, Row, Section, Table
@@ -46,7 +47,7 @@ def pictures(found: Findings, *names: str) -> Iterator[Row]:
     if chosen := [known[name] for name in names if name in known]:
         yield Row(chosen)
 
-# %% ../../nbs/report/30_sections.ipynb #56f19a19
+# %% ../../nbs/report/30_sections.ipynb #29b1e0d6
 def headline(found: Findings) -> str:
     "The answer, in two or three sentences."
     sizes = found.tables["subtypes"]["samples"]
@@ -93,14 +94,25 @@ def checks(found: Findings) -> Table:
 
 def _summary(found: Findings) -> Iterator[Block]:
     yield from answer(found)
+    if (lines := found.tables["descriptions"])["description"].any():
+        yield Table(
+            _pick(lines, subtype="Subtype", description="Description"),
+            "What each subtype is",
+            "What stands out in each subtype against the rest. model.rename({'C1': 'a name'}) names the subtypes.",
+            "cards",
+        )
     yield from (Paragraph(note, "note") for note in found.record["analysis"]["notes"])
     yield checks(found)
 
-# %% ../../nbs/report/30_sections.ipynb #081f13f2
+# %% ../../nbs/report/30_sections.ipynb #64e87894
 def _subtypes(found: Findings) -> Iterator[Block]:
-    yield from pictures(found, "embedding", "similarity")
-    yield from pictures(found, "null_test", "stability")
-    yield from pictures(found, "consensus", "k_choice")
+    for row in (
+        ("tree", "gaps"),
+        ("embedding", "similarity"),
+        ("stability", "consensus"),
+        ("k_choice", "consensus_by_k"),
+    ):
+        yield from pictures(found, *row)
 
 
 def _with_interval(table: pd.DataFrame, value: str, lower: str, upper: str) -> list[str]:
@@ -169,14 +181,18 @@ def _clinical(found: Findings) -> Iterator[Block]:
         [Table(one.rename(columns={"feature": "Feature", "level": ""}))],
     )
 
-# %% ../../nbs/report/30_sections.ipynb #3ad58451
+# %% ../../nbs/report/30_sections.ipynb #534c0f10
+def _note(found: Findings, section: str) -> str:
+    return found.biology.notes.get(section, "") if found.biology else ""
+
+
 def _markers(found: Findings) -> Iterator[Block]:
     if "markers" not in found.tables:
         yield Paragraph("Not analysed. No subtype has enough samples.")
         return
     yield Paragraph(
         "The features that best tell each subtype from the rest. "
-        "They describe the subtypes, which were made from them, and are no test of them."
+        "They describe the subtypes, which were made from them, and are no test of them. " + _note(found, "markers")
     )
     yield from pictures(found, "markers")
     best = best_markers(found.tables["markers"], 10).sort_index()
@@ -196,11 +212,38 @@ def _markers(found: Findings) -> Iterator[Block]:
             **titles,
         ),
         "The best markers",
-        "Those that are high in a subtype are listed by preference. tables/markers.tsv has the longer lists.",
+        "Those that are high in a subtype are listed by preference. tables/markers.tsv has the longer lists, "
+        "and tables/effects.tsv has Cohen's d and the difference of means for every feature and subtype.",
         "long",
     )
 
+# %% ../../nbs/report/30_sections.ipynb #54c65513
+def _pathways(found: Findings) -> Iterator[Block]:
+    if not (result := found.biology and found.biology.pathways):
+        yield Paragraph(_note(found, "pathways") or "Not analysed.")
+        return
+    yield Paragraph(
+        f"{result.scores.shape[1]:,} gene sets were scored by the ranks of their genes in each subtype. The subtypes "
+        f"were made from these data, so this describes them and is no test of them. {_note(found, 'pathways')}"
+    )
+    best = pd.concat([result.top(8), result.top(4, "down")])
+    if len(bare := [name for name in result.table["subtype"].unique() if name not in set(best["subtype"])]):
+        yield Paragraph(f"No gene set differs in {_listed(bare)} by more than it would in a random group.")
+    if best.empty:
+        return
+    yield from pictures(found, "pathways")
+    best = best.iloc[pd.Index(result.table["subtype"].unique()).get_indexer(best["subtype"]).argsort(kind="stable")]
+    best["leading_genes"] = best["leading_genes"].str.split(", ").str[:8].str.join(", ")
+    titles = {"size": "Genes", "z": "z", "effect": "Cohen's d", "leading_genes": "Leading genes"}
+    yield Table(
+        _pick(_fixed(best, z=1, effect=2), subtype="Subtype", gene_set="Gene set", **titles),
+        "The highest and lowest gene sets",
+        "z is the rank-sum enrichment, and d the effect on the samples' scores. tables/pathways.tsv has every set, and "
+        "tables/pathway_scores.tsv each sample's score for the enriched ones.",
+        "long",
+    )
 
+# %% ../../nbs/report/30_sections.ipynb #0e306f1c
 def _genes(found: Findings) -> Iterator[Block]:
     yield from pictures(found, "oncoplot")
     marking = marking_genes(found.tables["enriched_genes"]).groupby("subtype", observed=True).head(8)
@@ -235,7 +278,7 @@ def _genes(found: Findings) -> Iterator[Block]:
         "Ranked as the methods describe, with the subtype that each marks. tables/genes.tsv has every gene.",
     )
 
-# %% ../../nbs/report/30_sections.ipynb #268476a9
+# %% ../../nbs/report/30_sections.ipynb #6a21840d
 def _intake(found: Findings) -> Iterator[Block]:
     steps = found.tables["intake"]
     if steps.empty:
@@ -272,14 +315,14 @@ def _methods(found: Findings) -> Iterator[Block]:
 
 def sections(found: Findings) -> list[Section]:
     "The whole report."
-    features = ("markers", "Markers", _markers) if found.mutations is None else ("genes", "Genes", _genes)
+    features = [("markers", "Markers", _markers), ("pathways", "Pathways", _pathways)]
     parts = [
         ("summary", "Summary", _summary),
         ("subtypes", "Subtypes", _subtypes),
         ("survival", "Survival", _survival),
         ("clinical", "Clinical features", _clinical),
-        features,
-        ("intake", "Intake", _intake),
+        *(features if found.mutations is None else [("genes", "Genes", _genes)]),
+        ("intake", "Data processing", _intake),
         ("methods", "Methods", _methods),
     ]
     made = [Section(name, title, list(blocks(found))) for name, title, blocks in parts]
@@ -287,5 +330,5 @@ def sections(found: Findings) -> list[Section]:
         warning = Paragraph(
             "No subtypes are supported. What follows describes groups that one cluster would also give.", "fail"
         )
-        made[1:5] = [Section(part.name, part.title, [warning, *part.blocks]) for part in made[1:5]]
+        made[1:-2] = [Section(part.name, part.title, [warning, *part.blocks]) for part in made[1:-2]]
     return made

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['RECORD', 'check_folder', 'Study', 'analyze']
 
-# %% ../../nbs/report/35_study.ipynb #b249ce68
+# %% ../../nbs/report/35_study.ipynb #dcfd6c54
 import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -26,10 +26,13 @@ from ..core.intake import InputError, some
 from ..core.samples import match_patients
 from ..embed.reducer import as_blocks
 from ..io.writing import check_destination, staged, write_table
+from ..markers.gene_sets import GeneSets
+from ..markers.naming import FeatureGenes
 from ..models.base import Subtyper
 from ..plots.scatter import check_embedding, coordinates
 from ..plots.style import palette
 from . import findings, sections
+from .biology import describe_subtypes, subtype_biology
 from .findings import Findings
 from .gallery import gallery
 from .methods import methods_paragraph
@@ -58,7 +61,7 @@ def check_folder(path: str | Path, overwrite: bool) -> None:
             f"{path} holds files that are no results, such as {others}. Move them, or choose another folder."
         )
 
-# %% ../../nbs/report/35_study.ipynb #3f6e4a6c
+# %% ../../nbs/report/35_study.ipynb #19d4d8cd
 _STAGES = "{desc:<20}{bar}{n} of {total} steps done [{elapsed}]"
 
 
@@ -85,7 +88,7 @@ class Study(Findings):
     def methods(self) -> str:
         "The methods paragraph and its references."
         text, references = methods_paragraph(self)
-        return "\n".join([text, "", *(f"[{number}] {work}" for number, work in enumerate(references, 1))])
+        return "\n".join([text, "", *references])
 
     def show(self, *names: str) -> Page:
         "Sections of the report for a notebook, such as 'survival'. With no name, all of them."
@@ -155,7 +158,7 @@ def _model_tables(model: Subtyper) -> dict[str, pd.DataFrame]:
     tables = {name: getattr(model, f"{name}_", None) for name in ("k_scores", "source_scores", "panel", "losses")}
     return {name: table.copy() for name, table in tables.items() if table is not None and not table.empty}
 
-# %% ../../nbs/report/35_study.ipynb #0718bfb9
+# %% ../../nbs/report/35_study.ipynb #9a417296
 def analyze(
     model: Subtyper,  # Fitted on `X`; or not fitted, and a copy is; or fitted on other patients, to classify these
     X: Any,  # The matrix, dict of matrices or mutation table
@@ -165,6 +168,8 @@ def analyze(
     covariates: Columns = None,  # Clinical columns to adjust the hazard ratios for
     confounders: Columns = None,  # As in `audit`
     tried: pd.DataFrame | Mapping[Any, pd.Series] | None = None,  # As in `audit`
+    gene_sets: GeneSets | None = "reactome",  # As in `pathways`; None for no pathways
+    genes: FeatureGenes = None,  # As in `pathways`
     title: str = "Tumour subtypes",
     notes: Sequence[str] = (),  # Paragraphs of your own for the report's summary
     embedding: str = "tsne",  # "tsne", "umap" or "pca"
@@ -223,10 +228,15 @@ def analyze(
                 added = findings.beyond_covariates(labels, clinical, covariates, random_state)
             tables |= findings.clinical_tables(labels, clinical, random_state)
         stage("Markers" if mutations is None else "Genes")
+        biology = None
         if mutations is None:
-            tables |= findings.marker_tables(X, labels, model, random_state)
+            biology = subtype_biology(
+                model.prepare(X), labels, gene_sets=gene_sets, genes=genes, random_state=random_state
+            )
+            tables |= biology.tables
         else:
             tables |= findings.gene_tables(mutations, labels, sources)
+        tables["descriptions"] = describe_subtypes(labels, tables)
         stage("Embedding")
         tables["embedding"] = coordinates(latent, embedding, labels=labels, random_state=random_state)
         tables |= {"intake": findings.intake_table(inputs, checked.logrank), **_model_tables(model)}
@@ -237,4 +247,4 @@ def analyze(
         matrices = _blocks(data) | {f"source {name}": source for name, source in (sources or {}).items()}
         record = run_record(model, options, matrices, clinical)
         stage("Done")  # a notebook keeps a bar that stops short, and paints it red
-    return Study(title, model, assignments, checked, tables, added, record, latent, mutations)
+    return Study(title, model, assignments, checked, tables, added, record, latent, mutations, biology)

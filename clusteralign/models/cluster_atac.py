@@ -5,20 +5,23 @@
 # %% auto #0
 __all__ = ['ClusterATAC']
 
-# %% ../../nbs/models/25_cluster_atac.ipynb #9926705f
+# %% ../../nbs/models/25_cluster_atac.ipynb #529ea359
+from copy import deepcopy
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from ..cluster.mixture import Mixture
-from ..cluster.search import QUICK, THOROUGH, climb, diagonal_mixture, search
+from ..cluster.ensemble import DIMENSIONS, MOST, mixture_ensemble
+from ..cluster.mixture import Mixture, diagonal_mixture
 from ..core.intake import InputError, check_count
 from ..embed.encoder import Encoder
+from ..embed.spectrum import principal_components
+from ..embed.views import RANK, Views
 from .matrix_base import MatrixSubtyper
 
-# %% ../../nbs/models/25_cluster_atac.ipynb #6272e845
+# %% ../../nbs/models/25_cluster_atac.ipynb #fc812495
 class ClusterATAC(MatrixSubtyper):
     "Find subtypes in samples by features: ATAC peaks, expression, methylation, single-cell counts, or a dict of them."
 
@@ -28,7 +31,7 @@ class ClusterATAC(MatrixSubtyper):
         *,
         preprocess: str = "auto",  # Or "counts", "sparse counts", "log", "fractions", "none"
         n_components: Any = "auto",  # Or a number of plain principal components, or None for no projection
-        n_encoders: int = 16,  # 0 skips the network
+        n_encoders: int = 0,  # 0 skips the network
         latent_dim: int | None = None,  # By default 64, or the number of components if that is more
         n_steps: int = 30,  # Batches of training
         batch_size: int = 64,
@@ -79,13 +82,19 @@ class ClusterATAC(MatrixSubtyper):
             raise InputError(f"learning_rate must be above 0, not {self.learning_rate!r}.")
         if self.n_components is None and (self.n_encoders != 1 or self.selection == "stability"):
             raise InputError("n_components=None needs n_encoders=1 and selection='davies_bouldin', as in paper().")
-        from clusteralign.embed.training import resolve_device  # torch loads only to train
+        if self.selection == "davies_bouldin" and isinstance(self.n_clusters, str):
+            raise InputError(
+                "The Davies-Bouldin index alone cannot search every K. Give n_clusters as a number or a range; "
+                "the paper tried range(18, 24) on its pan-cancer cohort."
+            )
+        if self.n_encoders or self.device != "auto":
+            from clusteralign.embed.training import resolve_device  # torch loads only to train
 
-        resolve_device(self.device)
+            resolve_device(self.device)
 
-    def _train(self, points: np.ndarray, rng: np.random.Generator, quick: bool) -> tuple[Encoder, pd.DataFrame]:
+    def _train(self, points: np.ndarray, rng: np.random.Generator) -> tuple[Encoder, pd.DataFrame]:
         encoder, losses = Encoder([], []), pd.DataFrame()
-        if self.n_encoders and not (quick and self._keeps_distances):
+        if self.n_encoders:
             from clusteralign.embed.encoder_gan import train_encoder_gans
 
             encoders, losses = train_encoder_gans(
@@ -104,41 +113,33 @@ class ClusterATAC(MatrixSubtyper):
         return (encoder.softened(points) if self.normalize else encoder), losses
 
     @property
-    def _keeps_distances(self) -> bool:
-        "Whether training is too brief to bend an orthogonal start, so that the hundreds of refits can skip it."
-        return self.init == "orthogonal" and self.n_steps * self.learning_rate <= 0.05
+    def hierarchical(self) -> bool:  # type: ignore[override]
+        return self.mixture != "diagonal"
 
-    def _cluster(self, latent: np.ndarray, k: int, rng: np.random.Generator, quick: bool) -> tuple[Mixture, np.ndarray]:
-        if self.mixture == "diagonal":
-            mixture = diagonal_mixture(latent, k, rng)
-        else:
-            mixture = search(latent, k, rng, QUICK if quick else THOROUGH, graph=self.mixture == "graph")
-        return mixture, mixture.predict(latent)
+    def _propose(self, sample: Views, latent: np.ndarray, rng: np.random.Generator, rows: np.ndarray) -> np.ndarray:
+        views = sample.of(rows) + ([principal_components(latent[rows], RANK)] if self.n_encoders else [])
+        return mixture_ensemble(views, normalize=self.normalize, graph=self.mixture == "graph")
 
-    def _recluster(self, latent: np.ndarray, k: int, rng: np.random.Generator, like: Mixture) -> np.ndarray:
-        if self.mixture == "diagonal":
-            return super()._recluster(latent, k, rng, like)
-        return search(latent, k, rng, QUICK, graph=like.taught).predict(latent)
-
-    def _separation(self, latent: np.ndarray, k: int, rng: np.random.Generator) -> float:
-        "The log-likelihood that `k` components gain over one, for each sample."
-        if self.mixture == "diagonal":
-            return super()._separation(latent, k, rng)
-        return climb(latent, k, rng, 3, 0, 0)[1] - climb(latent, 1, rng, 1, 0, 0)[1]
+    def _partition(
+        self, sample: Views, latent: np.ndarray, counts: list[int], rng: np.random.Generator
+    ) -> dict[int, Mixture]:
+        return {k: diagonal_mixture(latent, k, deepcopy(rng)) for k in counts}  # a K gives the same alone as in a range
 
     def _method(self) -> str:
-        text = "The blocks were scaled to equal variance and joined. " * (len(self.reducer_.blocks) > 1)
+        text = ""
         if self.n_encoders:
-            text += (
-                f"Latent vectors came from {self.n_encoders} Encoder-GAN{'s' * (self.n_encoders > 1)} "
-                f"({self.n_steps} batches of {self.batch_size}, "
-                f"adversarial weight {self.adversarial_weight:g}). "
-            )
-        text += "Long vectors were shortened. " * bool(self.normalize)
-        if self.mixture == "diagonal":
+            text = f"Latent vectors came from {self.n_encoders} Encoder-GAN{'s' * (self.n_encoders > 1)} "
+            text += f"({self.n_steps} batches of {self.batch_size}, adversarial weight {self.adversarial_weight:g}). "
+        if not self.hierarchical:
             return text + "Subtypes are the components of a Gaussian mixture with diagonal covariances."
-        checked = ", and checked against spectral clusters of the 10-neighbour graph" * (self.mixture == "graph")
-        return f"{text}Subtypes are the components of a Gaussian mixture, found by split-and-merge search{checked}."
+        if self.splits_.empty:
+            return text + "Subtypes are the components of a Gaussian mixture."
+        return text + (
+            "Subtypes were found by divisive consensus clustering (Monti et al. 2003). In each group of samples, "
+            f"Gaussian mixtures of 2 to {MOST} components with a shared covariance were fitted on up to {DIMENSIONS[-1]} principal components "
+            "of all features and of the group's most variable and most skewed ones; their co-assignments, weighted by how "
+            "few nearest neighbours each separated, were split in two by average linkage. Samples were then assigned by linear discriminant analysis."
+        )
 
 
 _CHOICES = {

@@ -15,13 +15,13 @@ from .base import Subtyper
 from .cancer_align import CancerAlign
 from .cluster_atac import ClusterATAC
 
-# %% ../../nbs/models/50_loading.ipynb #172eaa76
+# %% ../../nbs/models/50_loading.ipynb #aae0e440
 _MODELS: tuple[type[Subtyper], ...] = (ClusterATAC, CancerAlign, *MATRIX_BASELINES, *MUTATION_BASELINES)
 
 
 def load(path: str | Path) -> Subtyper:
     "The model saved at `path`."
-    state = read_archive(path, {part for model in _MODELS for part in model.parts})
+    state = read_archive(path)
     try:
         return {model.__name__: model for model in _MODELS}[state["model"]]._restore(state)
     except (KeyError, TypeError) as error:

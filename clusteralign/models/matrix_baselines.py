@@ -5,29 +5,33 @@
 # %% auto #0
 __all__ = ['KMeans', 'Spectral', 'DensityPeaks', 'AE', 'VAE']
 
-# %% ../../nbs/models/35_matrix_baselines.ipynb #273cedeb
-from typing import Any, ClassVar
+# %% ../../nbs/models/35_matrix_baselines.ipynb #2f505f1c
+import warnings
+from collections.abc import Iterable
+from copy import deepcopy
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+from sklearn.cluster import SpectralClustering
 
-from ..cluster.graph import density_peaks, neighbours, spectral_labels
+from ..cluster.density import density_peaks
 from ..cluster.kmeans import kmeans
-from ..cluster.mixture import RIDGE, Mixture
-from ..cluster.search import diagonal_mixture, nearest_centre, teach
+from ..cluster.mixture import Mixture, diagonal_mixture, nearest_centre
 from ..core.intake import check_count
 from ..embed.encoder import Encoder
+from ..embed.views import Views
 from .matrix_base import MatrixSubtyper
 
-# %% ../../nbs/models/35_matrix_baselines.ipynb #144df1a5
+# %% ../../nbs/models/35_matrix_baselines.ipynb #e512fd62
 class _Baseline(MatrixSubtyper):
     def __init__(
         self,
-        n_clusters: Any = "auto",  # As in `ClusterATAC`, like the others
+        n_clusters: int | Iterable[int] | str = "auto",  # As in `ClusterATAC`, like the others
         *,
         preprocess: str = "auto",
-        n_components: Any = 200,
-        random_state: int = 0,
+        n_components: int | str = 200,
+        random_state: int | None = 0,
     ):
         self.n_clusters = n_clusters
         self.preprocess = preprocess
@@ -39,35 +43,44 @@ class _Baseline(MatrixSubtyper):
         if self.n_components != "auto":
             check_count("n_components", self.n_components, 1, "'auto' or ")
 
+    def _cluster(self, latent: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray | Mixture:
+        raise NotImplementedError
+
+    def _partition(
+        self, sample: Views, latent: np.ndarray, counts: list[int], rng: np.random.Generator
+    ) -> dict[int, np.ndarray | Mixture]:
+        return {k: self._cluster(latent, k, deepcopy(rng)) for k in counts}
+
 
 class KMeans(_Baseline):
     "K-means, the best of ten starts."
 
-    def _cluster(self, latent: np.ndarray, k: int, rng: np.random.Generator, quick: bool) -> tuple[Mixture, np.ndarray]:
-        mixture = nearest_centre(latent, kmeans(latent, k, 10, rng))
-        return mixture, mixture.predict(latent)
+    def _cluster(self, latent: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray | Mixture:
+        return nearest_centre(latent, kmeans(latent, k, 10, rng))
 
     def _method(self) -> str:
         return "Subtypes were found by K-means with ten starts."
 
 
 class Spectral(_Baseline):
-    "Spectral clustering of the 10-neighbour graph. `predict` is a mixture taught by `labels_`, and may differ from it."
+    "Spectral clustering of the 10-neighbour graph. `predict` is a classifier of `labels_`, and may differ from it."
 
-    def _cluster(self, latent: np.ndarray, k: int, rng: np.random.Generator, quick: bool) -> tuple[Mixture, np.ndarray]:
-        labels = np.unique(spectral_labels(neighbours(latent), k, rng), return_inverse=True)[1]
-        return teach(latent, labels, RIDGE), labels
+    keeps_labels = True
+
+    def _cluster(self, latent: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray | Mixture:
+        graph = {"affinity": "nearest_neighbors", "n_neighbors": min(11, len(latent))}  # a point is its own first
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # well-parted groups disconnect the graph
+            return SpectralClustering(k, **graph, random_state=rng.integers(2**31)).fit_predict(latent)
 
     def _method(self) -> str:
         return "Subtypes were found by spectral clustering of the 10-neighbour graph."
 
 
 class DensityPeaks(_Baseline):
-    "Density-peak clustering. Its clusters teach a mixture, which gives the labels and places new patients."
+    "Density-peak clustering. Its clusters train a classifier, which gives the labels and places new patients."
 
-    def _cluster(self, latent: np.ndarray, k: int, rng: np.random.Generator, quick: bool) -> tuple[Mixture, np.ndarray]:
-        mixture = teach(latent, density_peaks(latent, k), RIDGE)
-        return mixture, mixture.predict(latent)
+    def _cluster(self, latent: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray | Mixture:
+        return density_peaks(latent, k)
 
     def _method(self) -> str:
         return "Subtypes were found by density-peak clustering, and learnt by a Gaussian classifier."
@@ -80,13 +93,13 @@ class AE(_Baseline):
 
     def __init__(
         self,
-        n_clusters: Any = "auto",
+        n_clusters: int | Iterable[int] | str = "auto",
         *,
         preprocess: str = "auto",
-        n_components: Any = 200,
+        n_components: int | str = 200,
         epochs: int = 30,
         device: str = "auto",
-        random_state: int = 0,
+        random_state: int | None = 0,
     ):
         super().__init__(n_clusters, preprocess=preprocess, n_components=n_components, random_state=random_state)
         self.epochs = epochs
@@ -96,15 +109,14 @@ class AE(_Baseline):
         super()._check()
         check_count("epochs", self.epochs, 1)
 
-    def _train(self, points: np.ndarray, rng: np.random.Generator, quick: bool) -> tuple[Encoder, pd.DataFrame]:
+    def _train(self, points: np.ndarray, rng: np.random.Generator) -> tuple[Encoder, pd.DataFrame]:
         from clusteralign.embed.autoencoders import train_autoencoder  # torch loads only to train
 
         kind, size = self.variational, 32 if self.variational else 8
         return train_autoencoder(points, rng, variational=kind, batch_size=size, epochs=self.epochs, device=self.device)
 
-    def _cluster(self, latent: np.ndarray, k: int, rng: np.random.Generator, quick: bool) -> tuple[Mixture, np.ndarray]:
-        mixture = diagonal_mixture(latent, k, rng)
-        return mixture, mixture.predict(latent)
+    def _cluster(self, latent: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray | Mixture:
+        return diagonal_mixture(latent, k, rng)
 
     def _method(self) -> str:
         network = "A variational autoencoder" if self.variational else "An autoencoder"

@@ -101,7 +101,7 @@ def _moments(blocks: Iterator[tuple[Any, Any]]) -> np.ndarray:
         found.append([seen, mean, np.einsum("ij,ij->j", block, block) / np.maximum(seen, 1)])
     return np.concatenate(found, axis=1, dtype=np.float32)
 
-# %% ../../nbs/preprocess/05_normalise.ipynb #a03cd35d
+# %% ../../nbs/preprocess/05_normalise.ipynb #c554b7a9
 @dataclass
 class Preprocessor:
     "What was learnt about a matrix's values. It holds nothing about any one sample."
@@ -127,9 +127,11 @@ class Preprocessor:
         if not np.isfinite(variance).all():
             raise InputError("Some values are too large to square (above 1e19). Are they codes for missing values?")
         varying, present = variance > np.square(1e-6 * mean), seen >= n / 2
-        self = cls(kind, varying & present, mean, variance, None, None, _large(values))
-        if not self.used.any():
+        if not (varying & present).any():
             raise InputError("No feature can be used: each is constant, or missing in over half of the samples.")
+        if kind == "none":
+            varying[:] = present[:] = True
+        self = cls(kind, varying & present, mean, variance, None, None, _large(values))
         if kind.endswith("counts"):
             self.raw_mean, self.pseudocount = mean.clip(1e-12), _pseudocount(values)
             self.depth_weight = self.used / (self.raw_mean + np.sqrt(variance))
@@ -189,12 +191,15 @@ class Preprocessor:
             yield part, block
 
     def transform(self, matrix: Matrix) -> Matrix:
-        "The normalised values, worked out block by block as they are read. Gaps hold the feature's mean."
+        "The normalised values, worked out as they are read. Gaps, and features that are not `used`, hold the mean."
         depth = self.depth(matrix)
+        if matrix.is_sparse and np.isfinite(matrix.values.data).all():
+            return Matrix(self._log(next(_raw_blocks(matrix))[1], depth), matrix.samples, matrix.features)
 
         def read(columns: slice | np.ndarray) -> np.ndarray:
-            gaps, block = _gaps(block := matrix.block(columns)), self._log(block, depth)
-            return block if gaps is None else np.where(gaps, self.mean[columns], block)
+            block = self._log(matrix.block(columns), depth)
+            np.copyto(block, self.mean[columns], where=np.isnan(block) | ~self.used[columns])
+            return block
 
         return Matrix(Lazy(read), matrix.samples, matrix.features)
 

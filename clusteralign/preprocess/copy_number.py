@@ -15,7 +15,7 @@ from ..core.features import match_features, resolve_features
 from ..core.frames import Matrix, as_matrix
 from ..core.intake import InputError, some
 
-# %% ../../nbs/preprocess/40_copy_number.ipynb #f5a4471b
+# %% ../../nbs/preprocess/40_copy_number.ipynb #b559b2a8
 LEVELS = {"loss": -1, "gain": 1, "deletion": -2, "amplification": 2}
 PLACE = r"^(?:chr)?(\d\d?|X|Y)[pq]([\d.]*)$"
 
@@ -59,16 +59,17 @@ def fit_copy_number(copy_number: pd.DataFrame | Matrix, n_events: int = 40) -> C
     names, n = matrix.features.astype(str), len(calls)
     place = names.str.extract(PLACE)
     chromosome = ("chr" + place[0]).fillna(resolve_features(names)["chromosome"].reset_index(drop=True)).fillna("")
+    table = pd.DataFrame({"region": names, "column": range(len(names)), "arm": place[1] == "", "on": chromosome})
     table = pd.concat(
-        pd.DataFrame({"region": names, "kind": kind, "level": level, "column": range(len(names)), "arm": place[1] == ""})
-        .assign(chromosome=chromosome, carriers=_reached(calls, np.array(level)).sum(axis=0))
+        table.assign(kind=kind, level=level, carriers=_reached(calls, np.array(level)).sum(axis=0))
         for kind, level in LEVELS.items()
-    )  # fmt: skip
-    table = table[table["carriers"].between(max(3, 0.03 * n), n - 3) & ~table["chromosome"].isin(["chrX", "chrY"])]
+    )
+    least = np.maximum(n * np.where(table["level"].abs() == 2, 0.03, 0.1), 3)
+    table = table[table["carriers"].between(least, n - 3) & ~table["on"].isin(["chrX", "chrY"])]
     table = table.assign(rank=table["carriers"] * (1 + table["arm"] / 2)).sort_values(["rank", "region"])[::-1]
     events = _reached(calls[:, table["column"]], table["level"].to_numpy()).astype(np.float32)
     events = (events - events.mean(axis=0)) / events.std(axis=0)
-    left, kept, chromosomes = np.ones(len(table), dtype=bool), [], table["chromosome"].to_numpy()
+    left, kept, chromosomes = np.ones(len(table), dtype=bool), [], table["on"].to_numpy()
     while left.any() and len(kept) < n_events:
         kept.append(best := left.argmax())
         left &= (chromosomes != chromosomes[best]) | (events[:, best] @ events / n < 0.6)

@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['read_clinical']
 
-# %% ../../nbs/io/76_clinical.ipynb #6615440b
+# %% ../../nbs/io/76_clinical.ipynb #36a9141d
 import re
 import warnings
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -17,14 +18,24 @@ import pandas as pd
 
 from ..core.intake import InputError, InputWarning, Step, record, some, step
 from ..core.samples import ID_SEPARATOR, SAMPLE_IDS, barcode_parts, patient_ids, rank_samples
-from .cells import as_list, distinct, key, typed
-from .endpoints import DAYS_IN, UNKNOWN, Endpoint, find_endpoints, partner, plain_key, survival_like
+from .cells import as_list, distinct, is_number, key, to_number, typed
+from clusteralign.io.endpoints import (
+    DAYS_IN,
+    UNKNOWN,
+    Endpoint,
+    endpoint_named,
+    find_endpoints,
+    partner,
+    plain_key,
+    survival_like,
+)
 from .files import as_path
 from .follow_up import FollowUp
 from clusteralign.io.study import (
     ID_COLUMNS,
     PATIENT_COLUMNS,
     SAMPLE_COLUMNS,
+    Samples,
     given_samples,
     is_study,
     patients_in,
@@ -33,7 +44,7 @@ from clusteralign.io.study import (
 )
 from .tables import Table, open_tables, short_name
 
-# %% ../../nbs/io/76_clinical.ipynb #860922bb
+# %% ../../nbs/io/76_clinical.ipynb #7e778a61
 def _id_column(name: str, cells: pd.DataFrame) -> str:
     def barcodes(column: str) -> bool:
         return barcode_parts(cells[column].dropna().sort_values().head(50))["patient"].notna().mean() > 0.5
@@ -43,12 +54,13 @@ def _id_column(name: str, cells: pd.DataFrame) -> str:
     ranks = {column: order.get(key(column), order.get(plain_key(column))) for column in filled}
     if named := [column for column in filled if ranks[column] is not None]:
         n_ids = cells[named].nunique()  # a column `case` that says yes or no holds too few
-        named = [column for column in named if n_ids[column] > 2 or n_ids.max() < 6]
-        return min(named, key=lambda c: (not barcodes(c), cells[c].isna().sum(), ranks[c], c))
+        if named := [column for column in named if n_ids[column] > 2 or (n_ids.max() < 6 and len(cells) < 12)]:
+            return min(named, key=lambda c: (not barcodes(c), cells[c].isna().sum(), ranks[c], c))
+    varied = [column for column in filled if 3 * cells[column].nunique() > len(cells)]  # unlike a site or a study
     unique = [column for column in filled if cells[column].notna().all() and cells[column].is_unique]
     for found in (
         [column for column in filled if barcodes(column)],
-        [column for column in filled if re.search(r"(?i:[\W_]id|^[ps]id|barcode)$|[a-z]I[Dd]$", column)],
+        [column for column in varied if re.search(r"(?i:[\W_]id|^[ps]id|barcode)$|[a-z]I[Dd]$", column)],
         [column for column in unique if cells[column].str.fullmatch(r"0\d+|[A-Za-z][^\s]*\d[^\s]*").all()],
         [column for column in unique if column == "column_1"],
     ):
@@ -67,12 +79,29 @@ class _Sheet:
     best: np.ndarray  # the rows of each patient's preferred sample or diagnosis
     patients: pd.Series | None  # the patient of each sample
     steps: list[Step]
+    id_column: str
+    endpoint: str  # the one that its rows were chosen for, if any
 
 
-def _sheet(table: Table, id_column: str | None, patients: pd.Series | None) -> _Sheet:
-    cells = table.text()
-    if cells.empty:
+def _rows_of(name: str, cells: pd.DataFrame, endpoint: str | None) -> tuple[pd.DataFrame, str]:
+    "The rows for one endpoint, if a column says which each row is for, as `PARAMCD` does in clinical trials."
+    for column in cells.columns[cells.notna().all()]:
+        if len(words := cells[column].unique()) < 50 and any(named := list(map(endpoint_named, words))):
+            if 2 * sum(map(bool, named)) < len(named) and key(column) != "paramcd":
+                continue
+            kinds = cells[column].map({word: kind or word.upper() for word, kind in zip(words, named, strict=True)})
+            wanted = endpoint if endpoint not in (None, "NONE") else "OS" if len(words) > 1 else kinds.iloc[0]
+            if (kinds == wanted).any():
+                return cells[kinds == wanted], wanted
+            if endpoint != "NONE":
+                raise InputError(f"{name} has no {wanted}. endpoint= can be {some(kinds.unique(), 8)}.")
+    return cells, ""
+
+
+def _sheet(table: Table, id_column: str | None, patients: pd.Series | None, endpoint: str | None) -> _Sheet:
+    if (cells := table.text()).empty:
         raise InputError(f"{table.name} has a header but no rows.")
+    cells, endpoint = _rows_of(table.name, cells, endpoint)
     column = _id_column(table.name, cells) if id_column is None else _named(table, cells, id_column)
     steps = [step("read", "rows", len(cells), f"{short_name(table)}: {table.form}; ids from {column!r}")]
     if (unnamed := cells[column].isna() | cells[column].str.fullmatch(r"(?i)(grand )?totals?:?", na=False)).any():
@@ -95,7 +124,7 @@ def _sheet(table: Table, id_column: str | None, patients: pd.Series | None) -> _
     best = place == pd.Series(place).groupby(owners).transform("min").to_numpy()
     ids = pd.Series(names.to_numpy(), owners)[best].sort_values().groupby(level=0).first()
     unwanted = [column, *(["column_1"] if not table.names[0] and "column_1" in cells else [])]
-    return _Sheet(table, cells.drop(columns=unwanted).set_axis(owners), ids, best, patients, steps)
+    return _Sheet(table, cells.drop(columns=unwanted).set_axis(owners), ids, best, patients, steps, column, endpoint)
 
 
 def _named(table: Table, cells: pd.DataFrame, name: str) -> str:
@@ -109,7 +138,8 @@ def _named(table: Table, cells: pd.DataFrame, name: str) -> str:
         raise InputError(f"{table.name}: the column {name!r} holds the ids or nothing. Name another.")
     return found
 
-# %% ../../nbs/io/76_clinical.ipynb #fa2e743c
+# %% ../../nbs/io/76_clinical.ipynb #a9354f6b
+_FEW_LEVELS, _ODD_SHARE = 5, 0.2
 _AGE = re.compile(r"(?<![A-Za-z])(?i:age)(?![a-z])|[a-z]Age")
 _BOUNDED = re.compile(r"(?i)(?:[<>≥≤]=? ?(\d+)|(\d+) ?(?:\+|or (?:older|over|above)))$")
 
@@ -131,6 +161,14 @@ def _covariates(sheet: _Sheet, used: Collection[str]) -> tuple[pd.DataFrame, lis
         if len(bounds) == len(words) > 1:  # age groups, such as <50 and >=50
             bounds = {}
         numbers = {word: bounds.get(word, word) for word in words if key(word) not in UNKNOWN}
+        odd = [word for word, number in numbers.items() if to_number(number, sheet.table.style) is None]
+        is_measured = len(numbers) - len(odd) > _FEW_LEVELS and key(name) not in ID_COLUMNS
+        if odd and is_measured and cells.isin(odd).sum() <= _ODD_SHARE * cells.count():
+            named = [f"{word!r} of {patient}" for patient, word in cells[cells.isin(odd)].items()]
+            message = f"{sheet.table.name}: {name!r} holds numbers, but for {', '.join(named[:3])}"
+            warnings.warn(f"{message}. Such cells are taken as missing.", InputWarning, stacklevel=3)
+            steps.append(step("dropped", "values", len(named), f"text among the numbers of {name!r}", named))
+            numbers = {word: number for word, number in numbers.items() if word not in odd}
         columns[name] = typed(cells.map(numbers).astype(object), sheet.table.style) if numbers else cells
         if key(name) in ID_COLUMNS or columns[name].dtype == object:
             columns[name] = cells
@@ -147,7 +185,7 @@ def _sample_lists(patients: pd.Series, owners: pd.Index) -> pd.Series | None:
         return None
     return pd.Series(patients.index, mapped).groupby(level=0).agg(ID_SEPARATOR.join).reindex(owners)
 
-# %% ../../nbs/io/76_clinical.ipynb #c5a1607f
+# %% ../../nbs/io/76_clinical.ipynb #3e6adcb7
 def _endpoints(sheet: _Sheet, endpoint: str | None, time: Sequence[str], event: str | None) -> list[Endpoint]:
     "The columns to read, then the others that give the same endpoint; nothing if the sheet has none."
     name, filled = sheet.table.name, sheet.rows.columns[sheet.rows.notna().any()]
@@ -156,6 +194,7 @@ def _endpoints(sheet: _Sheet, endpoint: str | None, time: Sequence[str], event: 
         status = _named(sheet.table, sheet.rows, event)
     binary = filled[(sheet.rows.isin(["0", "1", "0.0", "1.0"]) | sheet.rows.isna())[filled].all()]
     found = find_endpoints(sheet.rows.columns, binary)
+    found = [replace(option, name=option.name or sheet.endpoint) for option in found]
     found = [option for option in found if option.event in filled and filled.isin(option.columns[1:]).any()]
     if status and not times and (split := [e for e in found if e.event == status]):
         return split[:1]
@@ -175,6 +214,15 @@ def _endpoints(sheet: _Sheet, endpoint: str | None, time: Sequence[str], event: 
     return found
 
 
+def _entry_columns(rows: pd.DataFrame) -> list[str]:
+    "The column that gives the time of late entry, if there is just one."
+    pattern = (
+        r"((days|weeks|months|years|time)(to|at|of))?(late|delayed|study)?entry(time)?(in)?(days|weeks|months|years)?"
+    )
+    found = [name for name in rows if re.fullmatch(f"{pattern}|lefttruncation(time)?", key(name))]
+    return found if len(found) == 1 and rows[found[0]].dropna().map(is_number).mean() > 0.9 else []
+
+
 def _without_survival(sheet: _Sheet, endpoint: str | None, asked: bool) -> None:
     "Refuse a table whose survival columns cannot be told; warn if it has none."
     name, columns = sheet.table.name, sheet.rows.dropna(axis=1, how="all").columns
@@ -188,26 +236,54 @@ def _without_survival(sheet: _Sheet, endpoint: str | None, asked: bool) -> None:
         raise InputError(f"{name} has no clear pair of time and status. {advice}; or pass endpoint='none'.")
     warnings.warn(f"{name} has no survival columns. {advice}; or pass endpoint='none'.", InputWarning, stacklevel=3)
 
-# %% ../../nbs/io/76_clinical.ipynb #4b04b047
+# %% ../../nbs/io/76_clinical.ipynb #d1842775
 _KNOWN = (*ID_COLUMNS, "id", "time", "event", "status", "days", "vitalstatus", "os", "ostime", "osstatus", "osmonths")
 
 
 def read_clinical(
-    path: Any,  # A GDC, cBioPortal, Xena, TCGA-CDR, biotab or other table; a cBioPortal study; or a DataFrame
+    path: str | Path | pd.DataFrame,
     *,
-    endpoint: str | None = None,  # OS (the default), PFI, DSS, PFS, DFS, DFI, RFS or EFS; "none" for covariates alone
-    time: str | Sequence[str] | None = None,  # The time column; or the death column and then the follow-up columns
-    event: str | None = None,  # The status column
-    event_values: Any = None,  # The values of the status column that mean an event, such as [2]
-    unit: Literal["days", "weeks", "months", "years"] | None = None,  # The unit of time, if its name does not tell
-    id_column: str | None = None,  # The column of patient ids
-    samples: Any = None,  # A sample-to-patient table, for ids that are no barcodes
-    sep: str | None = None,  # The separator
-    decimal: str | None = None,  # The decimal mark
-    header_line: int | None = None,  # The line of the header, from 1
-    sheet: str | None = None,  # The sheet of a workbook, or the object in an .RData file
+    endpoint: str | None = None,
+    time: str | Sequence[str] | None = None,
+    event: str | None = None,
+    event_values: str | float | Collection[str | float] | None = None,
+    entry: str | None = None,
+    unit: Literal["days", "weeks", "months", "years"] | None = None,
+    id_column: str | None = None,
+    samples: Samples = None,
+    sep: str | None = None,
+    decimal: str | None = None,
+    header_line: int | None = None,
+    sheet: str | None = None,
 ) -> pd.DataFrame:
-    "By patient: `time` in days, `event` as 1 or 0, and the other columns. `intake` lists each missing time."
+    """By patient: `time` in days, `event` as 1 or 0, and the other columns. `ca.intake` lists each missing time.
+
+    Parameters
+    ----------
+    path
+        A GDC, cBioPortal, Xena, TCGA-CDR, biotab, ADaM or other table, or a cBioPortal study.
+    endpoint
+        OS (the default), PFI, DSS, PFS, DFS, DFI, RFS or EFS; "none" for covariates alone.
+    time, event
+        The time column, or the death column and then the follow-up columns; and the status column.
+    event_values
+        The values of the status column that mean an event, such as 2.
+    entry
+        The column with the time of late entry, on the clock of `time`. It becomes `entry`, in days.
+    unit
+        The unit of time, if the column's name does not tell.
+    id_column
+        The column of patient ids.
+    samples
+        A sample-to-patient table, for ids that are no barcodes.
+    sep, decimal, header_line, sheet
+        The separator; the decimal mark; the line of the header, from 1; the sheet or R object. Found if not given.
+
+    Examples
+    --------
+    >>> clinical = ca.read_clinical("clinical.tsv")
+    >>> clinical = ca.read_clinical("trial.xlsx", time="fu", unit="months", event="died")
+    """
     if unit is not None and unit not in DAYS_IN:
         raise InputError(f"unit= must be one of {some(DAYS_IN, 4)}, not {unit!r}.")
     endpoint, times = endpoint and str(endpoint).upper(), as_list(time)
@@ -223,7 +299,7 @@ def read_clinical(
     main, found, errors = None, [], []
     for table in tables:
         try:
-            sheets.append(_sheet(table, id_column, patients))
+            sheets.append(_sheet(table, id_column, patients, endpoint))
             if main is None and endpoint != "NONE" and (found := _endpoints(sheets[-1], endpoint, times, event)):
                 main = sheets[-1]
         except InputError as error:  # another sheet, or another file of the study, may serve
@@ -240,10 +316,15 @@ def read_clinical(
     parts: list[pd.DataFrame] = []
     steps = [entry for part in sheets for entry in part.steps]
     if main is not None:
-        follow_up = FollowUp(main.table, main.rows, unit, as_list(event_values) or None)
+        follow_up = FollowUp(
+            main.table, main.rows, unit, as_list(event_values) or None, None if id_column else main.id_column
+        )
         survival, survival_steps = follow_up.survival(*found)
+        used = found[0].columns
+        for column in [_named(main.table, main.rows, entry)] if entry else _entry_columns(main.rows):
+            survival["entry"], used = follow_up.entry(column, found[0]), [*used, column]
     for part in sheets:
-        covariates, merged = _covariates(part, set(found[0].columns) if part is main else ())
+        covariates, merged = _covariates(part, used if part is main else ())
         parts.append(covariates.drop(columns=[name for earlier in parts for name in earlier], errors="ignore"))
         steps += merged
     frame = pd.concat(([] if main is None else [survival]) + parts, axis=1).sort_index()

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BUILDS', 'log_ratios', 'called', 'bands_of', 'segment_calls', 'read_copy_number']
 
-# %% ../../nbs/io/82_copy_number.ipynb #b1fcb43e
+# %% ../../nbs/io/82_copy_number.ipynb #5601cca4
 import re
 import warnings
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ import pandas as pd
 
 from ..core.intake import InputError, InputWarning, Step, record, some, step
 from ..core.samples import choose_samples
-from .files import as_path
+from .files import as_path, files_in
 from .genome import ucsc_names
 from .matrix import observed, read_grid, tidy_grid
 from .orientation import SEGMENT_COLUMNS, segment_columns
@@ -43,7 +43,7 @@ def called(ratios: np.ndarray, threshold: float) -> np.ndarray:
     size = np.abs(ratios)
     return (np.sign(ratios) * (size > threshold) * (1 + (size > _HIGH_LEVEL))).astype(np.int8)
 
-# %% ../../nbs/io/82_copy_number.ipynb #d8df0215
+# %% ../../nbs/io/82_copy_number.ipynb #9614ed26
 _SHORTEST_EVENT = 100_000
 _UNMEASURED_ARMS = ["13p", "14p", "15p", "21p", "22p"]
 BUILDS = ("hg19", "hg38")
@@ -63,6 +63,20 @@ def bands_of(build: str) -> pd.DataFrame:
     return bands[usable].sort_values("chrom", key=lambda names: names.str[3:].astype(int), kind="stable")
 
 
+def _pieces(segments: pd.DataFrame, bands: pd.DataFrame) -> pd.DataFrame:
+    "A row for each segment and each band that it touches, with the `length` that they share."
+    (start, end), (band_start, band_end) = (
+        table[["start", "end"]].to_numpy().T + 10**10 * pd.Index(bands["chrom"].unique()).get_indexer(table["chrom"])
+        for table in (segments, bands)
+    )
+    first = np.searchsorted(band_end, start, side="right")
+    rows = np.repeat(np.arange(len(segments)), np.searchsorted(band_start, end) - first)
+    at = first[rows] + np.arange(len(rows)) - np.searchsorted(rows, rows)
+    length = np.minimum(end[rows], band_end[at]) - np.maximum(start[rows], band_start[at])
+    pieces = segments.iloc[rows].reset_index(drop=True)
+    return pieces.assign(length=length, arm=bands["arm"].array[at], band=bands["band"].array[at])
+
+
 def _medians(pieces: pd.DataFrame, by: list[str], total: pd.Series | int) -> pd.Series:
     "For each piece, the median `value` over the `total` bases of its group. Bases in no piece are 0."
     pieces = pieces.assign(total=total)
@@ -76,18 +90,13 @@ def _medians(pieces: pd.DataFrame, by: list[str], total: pd.Series | int) -> pd.
 
 def segment_calls(segments: pd.DataFrame, build: str, threshold: float) -> pd.DataFrame:
     "Samples by arms and bands, from `sample`, `chrom`, `start`, `end` and a `value` in log2 ratios."
-    from bioframe import overlap
-
     bands = bands_of(build)
     sizes = (bands["end"] - bands["start"]).groupby(bands["arm"], sort=False).sum()
-    found = overlap(segments, bands, how="inner", return_overlap=True, suffixes=("", "_"))
-    pieces = found[["sample", "value"]].assign(
-        arm=found["arm_"], band=found["band_"], length=(found["overlap_end"] - found["overlap_start"]).astype(float)
-    )
+    pieces = _pieces(segments, bands)
     pieces["value"] -= _medians(pieces, ["sample"], sizes.sum())
     pieces["level"] = level = _medians(pieces, ["sample", "arm"], pieces["arm"].map(sizes))
     pieces["focal"] = pieces["value"] - pieces["value"].clip(level.clip(upper=0), level.clip(lower=0))
-    events = pieces[found["end"] - found["start"] >= _SHORTEST_EVENT].sort_values("focal", key=np.abs)
+    events = pieces[pieces["end"] - pieces["start"] >= _SHORTEST_EVENT].sort_values("focal", key=np.abs)
     samples = segments["sample"].unique()
     arms = pieces.groupby(["sample", "arm"])["level"].first().unstack().reindex(samples, columns=sizes.index)
     focal = events.groupby(["sample", "band"])["focal"].last().unstack().reindex(samples, columns=bands["band"])
@@ -149,7 +158,7 @@ def _from_segments(tables: list[Table], build: str | None, threshold: float) -> 
         steps.append(step("dropped", "regions", len(doubtful), "the call depends on the genome build", doubtful))
     return calls, steps
 
-# %% ../../nbs/io/82_copy_number.ipynb #fee22aac
+# %% ../../nbs/io/82_copy_number.ipynb #b26d10bd
 _ARM = r"\d\d?[pq]"
 _PEAK = re.compile(r"(?i)(amp|del)[a-z]*[\W_]*((?:\d\d?|X)[pq][\d.]*)(#\d+)?")
 
@@ -157,7 +166,9 @@ _PEAK = re.compile(r"(?i)(amp|del)[a-z]*[\W_]*((?:\d\d?|X)[pq][\d.]*)(#\d+)?")
 def _values(table: Table) -> pd.DataFrame:
     "Samples by regions or genes, as the table has them."
     if (last_note := table.find(["amplitudethreshold"])) is None:
-        return tidy_grid(read_grid(table), all_samples=True, expected=bands_of("hg38")["arm"].unique())[0]
+        grid = read_grid(table)
+        regions = [name for name in grid.rows + grid.columns if re.fullmatch(_ARM, name) or _PEAK.fullmatch(name)]
+        return tidy_grid(grid, all_samples=True, expected=regions)[0]
     grid = read_grid(table, table.names[0], table.names[1 : last_note + 1])
     peaks = table.named({"name": 0, "band": 1})
     is_call = ~peaks["name"].str.contains("CN values").to_numpy(bool)
@@ -194,7 +205,7 @@ def _from_table(table: Table, threshold: float) -> tuple[pd.DataFrame, list[Step
     calls[arm] = calls[arm].clip(-1, 1)
     return calls, steps + gaps
 
-# %% ../../nbs/io/82_copy_number.ipynb #fa92cbd5
+# %% ../../nbs/io/82_copy_number.ipynb #4315a3d1
 def _sources(path: object) -> list[Path | pd.DataFrame]:
     if isinstance(path, pd.DataFrame):
         return [path]
@@ -205,7 +216,7 @@ def _sources(path: object) -> list[Path | pd.DataFrame]:
     if is_study(folder):
         return [study_file(folder, "copy number")]
     gistic = [*folder.glob("*broad_values_by_arm*"), *sorted(folder.glob("*all_lesions*"))[-1:]]
-    return [*(gistic or sorted(file for file in folder.rglob("[!.]*") if {".seg", ".cns"} & set(file.suffixes)))]
+    return [*(gistic or files_in(folder, r"\.(seg|cns)\b"))]
 
 
 def read_copy_number(
@@ -252,7 +263,7 @@ def read_copy_number(
         calls, gaps = observed(pd.concat([part for part, _ in parts], axis=1))
         calls, steps = calls.loc[:, ~calls.columns.duplicated()], [*(s for _, of in parts for s in of), *gaps]
     if not all_samples:
-        patients = given_samples(samples, clinical, [study_around(source, "copy number") for source in sources])[1]
+        patients = given_samples(samples, clinical, [study_around(source) for source in sources])[1]
         kept, dropped = choose_samples(calls.index, patients)
         calls, steps = calls.iloc[kept], steps + dropped
     if calls.empty:

@@ -17,8 +17,9 @@ from ..core.intake import InputError, InputWarning, Step, some, step
 from .endpoints import DAYS_IN, Endpoint, event_codes, plain_key, stated_unit, time_values
 from .tables import Table
 
-# %% ../../nbs/io/72_follow_up.ipynb #b0898782
+# %% ../../nbs/io/72_follow_up.ipynb #585d6b3c
 _SURELY_DAYS = 400  # no follow-up is this many months
+_CONTRADICTION = "the patient's rows disagree"
 _TOLERANCE_DAYS = 31  # for times that were rounded to months
 
 
@@ -30,6 +31,7 @@ class FollowUp:
     rows: pd.DataFrame  # its text, indexed by patient, with repeats
     unit: str | None = None
     event_values: Collection[object] | None = None
+    guessed_id: str | None = None  # the column of ids, unless the user named it
 
     def _unit(self, column: str) -> str | None:
         return self.unit or stated_unit(column, self.rows)
@@ -44,30 +46,33 @@ class FollowUp:
 
     def _read(self, endpoint: Endpoint) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
         "Time and event by patient, and who has each fault."
-        times = self._days(endpoint.times)
+        times, split = self._days(endpoint.times), bool(endpoint.follow_up)
+        status = event_codes(self.table.name, self.rows[endpoint.event], endpoint.name, self.event_values)
+        latest = times.max(axis=1)
+        contact = self._days(endpoint.follow_up).max(axis=1) if split else latest
         cells = {
-            "event": event_codes(self.table.name, self.rows[endpoint.event], endpoint.name, self.event_values),
-            "time": times.max(axis=1),
-            "contact": self._days(endpoint.follow_up).max(axis=1),
-            "earliest": times.min(axis=1) if endpoint.follow_up else times.max(axis=1),
+            "event": status,
+            "first": times.min(axis=1).where(status.to_numpy() == 1),
+            "last": latest.where((status.to_numpy() == 1) | (split & status.isna().to_numpy())),
+            "alive": contact.where((status.to_numpy() == 0) | (split & status.isna().to_numpy())),
+            "contact": contact if split else contact * np.nan,
+            "impossible": latest.where(status.to_numpy() == 0),
         }
         groups = pd.DataFrame({name: cell.to_numpy() for name, cell in cells.items()}, self.rows.index).groupby(level=0)
         low, high = groups.min(), groups.max()
-        event, split = high["event"].where(low["event"] == high["event"]), bool(endpoint.follow_up)
-        by_contact = split & (event == 0)
-        time = high["time"].mask(by_contact, high["contact"])
-        of_death = set(endpoint.times).isdisjoint(endpoint.follow_up)
+        revived = (low["event"] < high["event"]) & (high["alive"] >= high["last"])
+        event = high["event"].mask(revived)
+        time = high["last"].where(event == 1, high["alive"])
+        of_death = split and set(endpoint.times).isdisjoint(endpoint.follow_up)
         faults = {
-            "the patient's rows disagree": (low["event"] < high["event"])
-            | (low["earliest"] < high["time"])
-            | (by_contact & (low["contact"] < high["contact"])),
-            "the status disagrees with a time of death": by_contact & of_death & high["time"].notna(),
+            _CONTRADICTION: revived | (low["first"] < high["last"]),
+            "the status disagrees with a time of death": of_death & high["impossible"].notna() & (event == 0),
             "no status": event.isna(),
             "dead, with no time of death": split & (event == 1) & time.isna(),
             "no time": time.isna(),
             "a negative time": time < 0,
         }
-        late = (event == 1) & (high["contact"] > high["time"] + _TOLERANCE_DAYS)
+        late = (event == 1) & (high["contact"] > time + _TOLERANCE_DAYS)
         return pd.DataFrame({"time": time, "event": event, "late": late}), faults
 
     def _doubt(self, action: str, patients: pd.Index, reason: str, advice: str) -> Step:
@@ -95,9 +100,19 @@ class FollowUp:
                 steps.append(self._doubt("kept", patients, reason, "The former are used; time= and event= choose."))
         return steps
 
+    def entry(self, column: str, chosen: Endpoint) -> pd.Series:
+        "The day on which each patient came under observation. Without a unit of its own it has that of the times."
+        unit = stated_unit(column, self.rows) or self._unit(chosen.times[0])
+        return replace(self, unit=unit)._days((column,))[0].groupby(level=0).min()
+
     def survival(self, chosen: Endpoint, *others: Endpoint) -> tuple[pd.DataFrame, list[Step]]:
         "`time` in days and `event` by patient from `chosen`, checked against other columns for the same endpoint."
         found, faults = self._read(chosen)
+        if self.guessed_id and (lost := faults[_CONTRADICTION]).sum() > 1 and lost[self.rows.index].mean() > 0.5:
+            raise InputError(
+                f"{self.table.name}: most rows with the same {self.guessed_id!r} disagree on survival, as "
+                "different patients would. Name the column of patient ids with id_column=."
+            )
         label = f"{chosen.name or 'survival'} from {some(chosen.columns, 6)}"
         steps, usable = [], pd.Series(True, found.index)
         for column in chosen.times + chosen.follow_up:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PLACE', 'read_places', 'ucsc_names', 'locate_peaks', 'read_peak_links', 'write_bed']
 
-# %% ../../nbs/io/80_genome.ipynb #c966c7af
+# %% ../../nbs/io/80_genome.ipynb #c6857455
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,47 +14,73 @@ import pandas as pd
 
 from ..core.intake import InputError, record, some, step
 from .files import as_path, kind_of, sheet_names
-from .tables import open_table
+from .orientation import COORDINATES
+from .tables import Table, open_table
 from .writing import staged, write_table
 
-# %% ../../nbs/io/80_genome.ipynb #036fc489
+# %% ../../nbs/io/80_genome.ipynb #459c8753
 _COLUMNS = {
-    "chrom": ["chrom", "chr", "chromosome", "seqnames", "seqname"],
-    "start": ["start", "chromstart"],
-    "end": ["end", "chromend"],
+    "chrom": [*COORDINATES[0], "chromosomescaffoldname", "chromosomename"],
+    "start": [*COORDINATES[1], "genestartbp", "txstart"],
+    "end": [*COORDINATES[2], "geneendbp", "txend"],
     "name": ["peakname", "peakid", "peak", "feature", "id", "name", "cytoband", "band"],
-    "gene": ["linkedgene", "gene", "genename", "genesymbol", "symbol", "hugosymbol"],
+    "gene": [
+        "linkedgene", "gene", "genename", "genesymbol", "symbol", "hugosymbol", "hgncsymbol", "externalgenename",
+        "associatedgenename", "genestableid", "ensemblgeneid", "geneid",
+    ],
     "strand": ["strand"],
     "correlation": ["correlation", "cor"],
-}
+}  # fmt: skip
+_BED = {"chrom": 0, "start": 1, "end": 2, "name": 3, "gene": 3, "strand": 5}
+_GTF = {"chrom": 0, "kind": 2, "start": 3, "end": 4, "strand": 6, "gene": 8}
 PLACE = ["chrom", "start", "end"]
 
 
+def _fixed_columns(table: Table) -> dict[str, int]:
+    "The columns of a BED or GTF file, which have no header; nothing for any other table."
+    for columns in _BED, _GTF:
+        cells = [cell for row in table.head[:1] for cell in row[columns["start"] : columns["end"] + 1]]
+        if len(cells) == 2 and all(map(str.isdecimal, cells)):
+            return {role: at for role, at in columns.items() if at < len(table.names)}
+    return {}
+
+
+def _gtf_genes(rows: pd.DataFrame) -> pd.DataFrame:
+    "The lines for genes; or, in a file without any, the span of each gene's exons."
+    rows = rows[rows["kind"] == "gene"] if (has_genes := (rows["kind"] == "gene").any()) else rows
+    names = [
+        rows["gene"].str.extract(rf'\b{tag}[ =]"?([^";]+)', expand=False) for tag in ("gene_name", "Name", "gene_id")
+    ]
+    rows = rows.assign(gene=names[0].fillna(names[1]).fillna(names[2])).drop(columns="kind")
+    spans = rows.groupby(["gene", "chrom", "strand"], as_index=False, sort=False)
+    return rows if has_genes else spans.agg({"start": "min", "end": "max"})
+
+
 def read_places(
-    source: Any,  # A path or a DataFrame; a BED file needs no header
+    source: str | Path | pd.DataFrame,  # A table with a header; or BED, narrowPeak, GTF or GFF3
     needed: Sequence[str],  # Of chrom, start, end, name, gene, strand and correlation
     optional: Sequence[str] = (),
     sheet: str | None = None,
 ) -> pd.DataFrame:
-    "The columns `needed`, and those of `optional` that are there, under these names."
-    table = open_table(source, {key for keys in _COLUMNS.values() for key in keys}, sheet=sheet)
+    "The columns `needed`, and those of `optional` that are there, under these names. Genes' starts count from 1."
+    table, fixed = open_table(source, {key for keys in _COLUMNS.values() for key in keys}, sheet=sheet), {}
     found = {role: table.find(_COLUMNS[role]) for role in [*needed, *optional]}
-    if isinstance(source, str | Path) and "chrom" in needed and all(at is None for at in found.values()):
-        bed = open_table(source, header_line=0, sheet=sheet)
-        if len(bed.names) > 3 and all(cell.isdecimal() for cell in bed.head[0][1:3]):
-            table, in_bed = bed, {"chrom": 0, "start": 1, "end": 2, "name": 3}
-            found = {role: in_bed.get(role) for role in found}
+    if isinstance(source, str | Path) and "chrom" in needed and found["start"] is None:
+        headless = open_table(source, header_line=0, sheet=sheet)
+        if fixed := _fixed_columns(headless):
+            table, found = headless, {role: fixed.get(role) for role in [*found, "kind"]}
     if "name" in found and found["name"] is None and not table.names[0]:
         found["name"] = 0  # row names
     if absent := [role for role in needed if found[role] is None]:
         raise InputError(f"{table.name} has no column for {some(absent, 5)}. It has {some(table.names, 8)}.")
-    positions = {role: at for role, at in found.items() if at is not None}
-    places = table.text(positions.values()).set_axis(sorted(positions, key=positions.__getitem__), axis=1)
+    places = table.named(found)
     for role in places.columns.intersection(["start", "end", "correlation"]):
         numbers = pd.to_numeric(places[role].str.replace(",", "." if role == "correlation" else ""), errors="coerce")
         if len(wrong := places[role][numbers.isna()].dropna()):
             raise InputError(f"{table.name}: the {role} column holds {some(wrong)}, which are no numbers.")
         places[role] = numbers
+    if "gene" in places and fixed:
+        places = _gtf_genes(places) if "kind" in fixed else places.assign(start=places["start"] + 1)
     return places.dropna(subset=list(needed)).reset_index(drop=True)
 
 

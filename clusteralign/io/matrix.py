@@ -5,29 +5,37 @@
 # %% auto #0
 __all__ = ['Grid', 'read_grid', 'tidy_grid', 'observed', 'stated_sides', 'read_matrix']
 
-# %% ../../nbs/io/48_matrix.ipynb #b3513571
+# %% ../../nbs/io/48_matrix.ipynb #6516d55e
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from .measures import chosen_measure, true_samples
 
 from ..core.features import SPOILT, matches, spoilt_symbols
 from ..core.intake import InputError, Step, record, some, step
 from ..core.samples import barcode_parts, choose_samples
 from . import stores
-from .anndata import open_h5ad
+from .anndata import open_hdf5
 from .cells import as_list, distinct, is_missing, is_number, key, may_be_thousands
-from .files import BLOCK_BYTES, as_path, kind_of
-from .orientation import KNOWN_COLUMNS, Roles, column_roles, orientation, segment_columns
-from .study import given_samples, study_around, study_file
-from .tables import Table, open_table, short_name
+from .files import BLOCK_BYTES, as_path, files_in, kind_of, sample_names
+from clusteralign.io.orientation import (
+    FEATURE_COLUMNS,
+    KNOWN_COLUMNS,
+    Roles,
+    column_roles,
+    orientation,
+    segment_columns,
+)
+from .study import ID_COLUMNS, Samples, given_samples, is_study, study_around, study_file
+from .tables import NumberBlocks, Options, Table, open_table, short_name
 from .writing import staged
 
-# %% ../../nbs/io/48_matrix.ipynb #5736b83e
+# %% ../../nbs/io/48_matrix.ipynb #70b11edd
 @dataclass
 class Grid:
     "A matrix as it lies in its file."
@@ -49,22 +57,29 @@ def _gct_size(table: Table) -> list[int]:
     return size if len(size) == 4 else [*size, 1, 0] if len(size) == 2 else []
 
 
-_QUANTIFIERS = (  # the value columns that STAR, RSEM, Salmon and kallisto write for one sample, counts first
-    ("unstranded", "strandedfirst", "strandedsecond", "tpmunstranded", "fpkmunstranded", "fpkmuqunstranded"),
-    ("expectedcount", "tpm", "fpkm", "isopct"),
-    ("numreads", "tpm"),
-    ("estcounts", "tpm", "efflength"),
+_STAR = ["gene_id", "unstranded", "stranded_first", "stranded_second"]
+_QUANTITY = re.compile(  # the value columns that STAR, RSEM, Salmon and kallisto write for one sample
+    r"(tpm|fpkm(uq)?)?(unstranded)?|stranded(first|second)|(expected|est|raw|read)?counts?|numreads|isopct|efflength"
 )
 
 
-def _one_sample(table: Table, roles: Roles) -> bool:
-    "Are the values several measures of one sample? If so, all but the first that is known become notes."
-    for measures in _QUANTIFIERS:
-        if all(key(table.names[i]) in measures for i in roles.values):
-            first = min(roles.values, key=lambda i: measures.index(key(table.names[i])))
-            roles.values, roles.notes = [first], sorted({*roles.notes, *roles.values} - {first})
-            return True
-    return False
+def _lacks_header(table: Table) -> bool:
+    numbers = all(is_number(name) or is_missing(name) for name in table.names[1:1000]) and any(table.names[1:])
+    return numbers and bool(table.names[0]) and table.find(KNOWN_COLUMNS) != 0
+
+
+def _check_shape(table: Table) -> None:
+    "Refuse a table with a row for each segment, variant or single value."
+    if not table.head:
+        raise InputError(f"{table.name} has a header but no rows.")
+    if segment_columns(table):
+        raise InputError(f"{table.name} holds copy-number segments, and is no matrix. Read it with read_copy_number.")
+    sides = [table.find(ID_COLUMNS), table.find(FEATURE_COLUMNS)]
+    if None not in sides and len(ids := table.first_cells(sides[0])) > 2 * len(set(ids)):
+        raise InputError(
+            f"{table.name} has a row for each sample and gene, and is no matrix. "
+            "Mutations are for read_mutations; pivot other values to a column for each sample."
+        )
 
 
 def _row_names(labels: dict[int, np.ndarray], roles: Roles, n_rows: int) -> list[str]:
@@ -80,27 +95,27 @@ def read_grid(
     id_column: str | None = None,  # The column of row names, or "none"
     ignore: Collection[str] = (),  # Columns to leave out
     folder: Path | None = None,  # Where to keep the values, if not in memory
+    measure: str | None = None,  # The column to take, if the table holds several measures of one sample
 ) -> Grid:
     "The values of `table` and the names on both sides."
     if gct := _gct_size(table):
         table.skip_rows(gct[3])
         ignore = [*ignore, *table.names[1 : 1 + gct[2]]]
-    if not table.head:
-        raise InputError(f"{table.name} has a header but no rows.")
-    if segment_columns(table):
-        raise InputError(f"{table.name} holds copy-number segments, and is no matrix. Read it with read_copy_number.")
-    roles = column_roles(table, id_column, ignore)
-    columns, corner = [table.names[i] for i in roles.values], table.names[roles.ids[0]] if roles.ids else ""
-    if not columns:
-        raise InputError(f"{table.name} has no column of values, only {some(table.names)}. Is sep= needed?")
-    if single := _one_sample(table, roles):
-        columns = [short_name(table).partition(".")[0]]
-    is_data = not single and all(is_number(name) or is_missing(name) for name in columns[:1000]) and any(columns)
-    if is_data and id_column is None and not (table.find(KNOWN_COLUMNS) == 0 or not table.names[0]):
+    _check_shape(table)
+    if id_column is None and _lacks_header(table):
         raise InputError(
             f"{table.name} seems to have no header: its first row is {some(table.names)}. Add one, or "
             f"pass id_column={table.names[0]!r} if these are names."
         )
+    roles = column_roles(table, id_column, ignore)
+    columns, corner = [table.names[i] for i in roles.values], table.names[roles.ids[0]] if roles.ids else ""
+    if not columns:
+        raise InputError(f"{table.name} has no column of values, only {some(table.names)}. Is sep= needed?")
+    if single := measure != "all" and all(name and _QUANTITY.fullmatch(key(name)) for name in columns):
+        chosen = roles.values[columns.index(chosen_measure(table.name, columns, measure))]
+        roles.values, roles.notes, columns = [chosen], sorted({*roles.notes, *roles.values} - {chosen}), [""]
+    elif not (roles.ids or roles.coordinates) and all(map(is_number, columns)):
+        raise InputError(f"{table.name} seems to have no header: its first row is {some(table.names)}. Add one.")
     cells = [] if table.typed_numbers else [cell for i in roles.values[:50] for cell in table.first_cells(i)]
     if (doubtful := may_be_thousands(cells, table.style)) and 5 * sum(map(str.isdigit, set(cells))) > len(set(cells)):
         raise InputError(
@@ -121,27 +136,58 @@ def read_grid(
     if not wanted:
         grid.steps.append(step("renamed", "rows", len(values), "no column of ids: they are numbered from 1"))
     if notes := [table.names[i] for i in roles.notes if table.names[i]]:
-        grid.steps.append(
-            step(
-                "dropped",
-                "columns",
-                len(notes),
-                "notes or other measures, not samples" if single else "notes, not measurements",
-                notes,
-            )
-        )
+        grid.steps.append(step("dropped", "columns", len(notes), "notes or other measures, not samples", notes))
     return grid
 
 
-def _h5ad_grid(path: Path, folder: Path | None) -> Grid:
-    with open_h5ad(path) as (values, rows, columns):
+def _hdf5_grid(path: Path, folder: Path | None, measure: str | None) -> Grid:
+    with open_hdf5(path, measure) as (values, rows, columns, layer):
         if folder or not hasattr(values, "toarray"):
             size, source = max(BLOCK_BYTES // len(columns), 1), values
             parts = ((source[at : at + size], min((at + size) / len(rows), 1)) for at in range(0, len(rows), size))
             dense = ((part.toarray() if hasattr(part, "toarray") else part, share) for part, share in parts)
             _, values = stores.collect(str(path), ((np.empty(0), v.astype(np.float32), s) for v, s in dense), folder)
-    steps = [step("read", "rows", len(rows), f"{path.name}: AnnData's X")]
+    steps = [step("read", "rows", len(rows), f"{path.name}: {layer}")]
     return Grid(str(path), values, rows, columns, sides=(True, "the format puts them there"), steps=steps)
+
+# %% ../../nbs/io/48_matrix.ipynb #452dceec
+_SAMPLE_FILES = r"ReadsPerGene|^quant\.sf|^abundance\.tsv|\.genes\.results|star_gene_counts\.tsv|\.counts(\.gz)?$"
+
+
+def _open(path: Path, options: Options) -> Table:
+    table = open_table(path, **options)
+    is_star = len(table.names) == len(_STAR) and (table.names[0] == "N_unmapped" or "ReadsPerGene" in path.name)
+    if _lacks_header(table) and (is_star or len(table.names) == 2):
+        table = open_table(path, **options | {"header_line": 0})
+        table.names = _STAR if is_star else ["gene_id", "count"]
+    return table
+
+
+def _joined(paths: list[Path], grids: Iterable[Grid], folder: Path | None) -> Grid:
+    "The files of one sample each, as rows."
+    genes, headers, steps = pd.Index([]), [], []
+
+    def rows() -> NumberBlocks:
+        nonlocal genes, steps
+        for done, grid in enumerate(grids, start=1):
+            names = pd.Index(distinct(grid.rows))
+            genes, steps = (names, grid.steps[1:]) if done == 1 else (genes, steps)
+            if len(grid.columns) > 1:
+                raise InputError(f"{grid.name} has more than one sample: {some(grid.columns)}. Read it by itself.")
+            if len(odd := names.symmetric_difference(genes)):
+                raise InputError(f"{grid.name} and {paths[0]} list different genes, such as {some(odd)}.")
+            headers.append(grid.columns[0])
+            yield np.empty(0), grid.values[names.get_indexer(genes)].T, done / len(paths)
+
+    name = f"The set of {len(paths)} files"
+    values = stores.collect(name, rows(), folder)[1]
+    ids = headers if all(headers) and len(set(headers)) == len(paths) else sample_names(paths)
+    if None in ids:
+        raise InputError(
+            f"The name of {paths[ids.index(None)]} does not set its sample apart. Name it after its sample."
+        )
+    steps = [step("read", "files", len(paths), "one sample in each"), *steps]
+    return Grid(name, values, ids, genes.tolist(), sides=(True, "each file is one"), steps=steps)
 
 # %% ../../nbs/io/48_matrix.ipynb #281699ed
 _SUMMARY = re.compile(
@@ -220,7 +266,7 @@ def tidy_grid(
     values = stores.compacted(grid.values, *((samples, features) if in_rows else (features, samples)))
     return stores.labelled(values if in_rows else values.T, ids, unique, steps), in_rows
 
-# %% ../../nbs/io/48_matrix.ipynb #6be2cb1b
+# %% ../../nbs/io/48_matrix.ipynb #cd6e4e7b
 def observed(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Step]]:
     "Calls without gaps: the samples that have any, and the genes that all of those have."
     blank = frame.isna().all(axis=1)
@@ -239,40 +285,104 @@ def stated_sides(samples_in: str | None) -> tuple[bool, str] | None:
     return None if samples_in is None else (samples_in == "rows", "as stated")
 
 
+_PROBED_FEATURES = 500
+
+
+def _without_statistics(grid: Grid, in_rows: bool, measure: str | None) -> None:
+    by_sample = grid.values if in_rows else grid.values.T
+    some_values = by_sample[:, :: by_sample.shape[1] // _PROBED_FEATURES + 1]
+    kept, steps = true_samples(grid.name, grid.rows if in_rows else grid.columns, some_values, measure)
+    sides = np.array(list(kept)), np.arange(by_sample.shape[1])
+    grid.values, grid.steps = stores.compacted(grid.values, *sides[:: 1 if in_rows else -1]), grid.steps + steps
+    setattr(grid, "rows" if in_rows else "columns", list(kept.values()))
+
+
+def _matrix_files(path: str | Path | Iterable[str | Path]) -> list[Path]:
+    if isinstance(path, Iterable) and not isinstance(path, str | pd.DataFrame):
+        found = list(map(as_path, path))
+    elif is_study(file := as_path(path)):
+        found = [study_file(file, "expression")]
+    else:
+        found = files_in(file, _SAMPLE_FILES) if file.is_dir() and not stores.is_store(file) else [file]
+    if not found:
+        raise InputError(f"{path} holds no table of counts, and is no cBioPortal study.")
+    return found
+
+
 def read_matrix(
-    path: str | Path,  # A table, GCT, featureCounts, BED-like, .h5ad or R file; a cBioPortal study; or a store
+    path: str | Path | Iterable[str | Path],
     *,
-    samples_in: Literal["rows", "columns"] | None = None,  # Where the samples are, if their ids do not tell
-    clinical: pd.DataFrame | None = None,  # From `read_clinical`: its ids help to find the samples and their patients
-    samples: Any = None,  # A sample-to-patient table, for ids that are no barcodes
-    features: Collection[str] | None = None,  # Names such as a model's, which show the side that has the features
-    all_samples: bool = False,  # Keep normal tissue, and every sample of a patient
-    id_column: str | None = None,  # The column of row names, or "none"
-    ignore: Sequence[str] | None = None,  # Columns to leave out
-    store: str | Path | None = None,  # A new folder to hold the values, for a matrix that is larger than memory
-    sep: str | None = None,  # The separator
-    decimal: str | None = None,  # The decimal mark
-    header_line: int | None = None,  # The line of the header, from 1
-    sheet: str | None = None,  # The sheet of a workbook, or the object in an .RData file
+    samples_in: Literal["rows", "columns"] | None = None,
+    clinical: pd.DataFrame | None = None,
+    samples: Samples = None,
+    features: Collection[str] | None = None,
+    all_samples: bool = False,
+    measure: str | None = None,
+    id_column: str | None = None,
+    ignore: Sequence[str] | None = None,
+    store: str | Path | None = None,
+    sep: str | None = None,
+    decimal: str | None = None,
+    header_line: int | None = None,
+    sheet: str | None = None,
 ) -> pd.DataFrame:
-    "Samples by features, as float32, with one tumour for each patient. `intake` tells what was left out."
-    sides, file = stated_sides(samples_in), as_path(path)
-    if stores.is_store(file):
+    """Samples by features, as float32, with one tumour for each patient. `ca.intake` tells what was left out.
+
+    Parameters
+    ----------
+    path
+        A table, GCT, featureCounts, `.h5ad`, Cell Ranger or R file; a list or folder of files of one sample each; a
+        cBioPortal study; or a store.
+    samples_in
+        Where the samples are, if their ids do not tell.
+    clinical, samples
+        A frame from `read_clinical`, or a sample-to-patient table. Their ids help to find the samples and patients.
+    features
+        Names such as a model's, which show the side that has the features.
+    all_samples
+        Keep normal tissue, and every sample of a patient.
+    measure
+        What to read if each sample has several measures or layers, such as "TPM". By default counts or beta values.
+        "all" takes every column for a sample.
+    id_column, ignore
+        The column of row names, or "none"; and columns to leave out.
+    store
+        A new folder to hold the values, for a matrix that is larger than memory.
+    sep, decimal, header_line, sheet
+        The separator; the decimal mark; the line of the header, from 1; the sheet or R object. Found if not given.
+
+    Examples
+    --------
+    >>> X = ca.read_matrix("counts.tsv.gz")
+    >>> X = ca.read_matrix("salmon_results/", measure="TPM")
+    """
+    sides, paths = stated_sides(samples_in), _matrix_files(path)
+    if stores.is_store(file := paths[0]):
         return stores.open_store(file)
     if store is not None and stores.is_store(Path(store).expanduser()):
         raise InputError(f"{store} is a store already. Read that folder in place of the file, or name a new store=.")
-    file = study_file(file, "matrix") if file.is_dir() else file
-    known, patients = given_samples(samples, clinical, [study_around(file, "matrix")])
+    known, patients = given_samples(samples, clinical, [study_around(file)])
     known += [str(name) for table in (clinical, patients) if table is not None for name in table.index]
+    options = Options(sep=sep, decimal=decimal, header_line=header_line, sheet=sheet)
+
+    def grid_of(file: Path, folder: Path | None = None) -> Grid:
+        return read_grid(_open(file, options), id_column, as_list(ignore), folder, measure)
 
     def read(folder: Path | None) -> tuple[pd.DataFrame, bool]:
-        if kind_of(file) == "h5ad":
-            grid = _h5ad_grid(file, folder)
+        if kind_of(file) == "h5ad" and len(paths) == 1:
+            grid = _hdf5_grid(file, folder, measure)
+            grid.sides = sides or grid.sides
+        elif len(paths) > 1:
+            grid = _joined(paths, map(grid_of, paths), folder)
+        elif (grid := grid_of(file, folder)).columns == [""]:
+            grid.columns = [sample_names(paths)[0] or file.name]
         else:
-            table = open_table(file, sep=sep, decimal=decimal, header_line=header_line, sheet=sheet)
-            grid = read_grid(table, id_column, as_list(ignore), folder)
-        grid.sides = sides or grid.sides
-        return tidy_grid(grid, known, patients, all_samples, list(map(str, as_list(features))))
+            expected = list(map(str, as_list(features)))
+            grid.sides = (
+                sides or grid.sides or orientation(grid.name, grid.corner, grid.rows, grid.columns, known, expected)
+            )
+            _without_statistics(grid, grid.sides[0], measure)
+        return tidy_grid(grid, known, patients, all_samples)
 
     if store is None:
         return read(None)[0]

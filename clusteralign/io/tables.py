@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['NumberBlocks', 'Table', 'TextTable', 'FrameTable', 'Options', 'open_tables', 'open_table', 'short_name', 'read_table']
 
-# %% ../../nbs/io/28_tables.ipynb #87db7e41
+# %% ../../nbs/io/28_tables.ipynb #1ad5421d
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -24,7 +24,7 @@ from ..core import limits
 from ..core.intake import InputError, record, some, step
 from . import files
 from .cells import NumberStyle, bare, distinct, is_missing, key, number_style, to_numbers, typed
-from .layout import COMMENT_MARKS, Dialect, find_dialect, find_layout, is_data
+from .layout import COMMENT, Dialect, find_dialect, find_layout, is_data
 from .stored import frame_batches
 
 # %% ../../nbs/io/28_tables.ipynb #21a0c909
@@ -123,13 +123,13 @@ class Table(ABC):
     def _scan[T](self, columns: list[int], work: Callable[[pl.Series], T]) -> Iterator[tuple[T, float]]:
         "For each block, the result of `work` on the cells of `columns`, row after row, and the share that is done."
 
-# %% ../../nbs/io/28_tables.ipynb #2413a7f8
+# %% ../../nbs/io/28_tables.ipynb #70584af7
 def _first_lines(blocks: files.Blocks) -> list[str]:
     lines: list[str] = []
     n_rows = n_bytes = 0
     for line in chain.from_iterable(block.split("\n")[:-1] for block, _ in blocks):
         lines.append(line)
-        if line.strip() and not line.startswith(COMMENT_MARKS):
+        if line.strip() and not COMMENT.match(line):
             n_rows, n_bytes = n_rows + 1, n_bytes + len(line)
         if n_rows == _HEAD_LINES or len(lines) == 100 * _HEAD_LINES or (n_bytes > _HEAD_BYTES and n_rows >= 4):
             break
@@ -173,7 +173,7 @@ class TextTable(Table):
         width = len(self.names)
         n_named = max((i + 1 for i, name in enumerate(self.names) if name), default=width)
         for _, row in self.layout.dialect.rows(lines, width):
-            is_comment = len(row) != width and bare(row[0]).startswith(COMMENT_MARKS)
+            is_comment = len(row) != width and COMMENT.match(bare(row[0]))
             if is_comment or not self._is_data(row):
                 continue
             if any(map(bare, row[width:])) or (len(row) < n_named and not self.trimmed):

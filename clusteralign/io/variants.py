@@ -21,39 +21,33 @@ from ..core.intake import InputError, InputWarning, Step, some, step
 from .cells import key
 from .tables import open_table
 
-# %% ../../nbs/io/52_variants.ipynb #07bada7a
-def _keys(words: str) -> frozenset[str]:
-    return frozenset(map(key, words.split()))
+# %% ../../nbs/io/52_variants.ipynb #c3beb60f
+_NON_SILENT = re.compile(
+    r"missense|nonsense(?!med)|nonsyn|nonstop|frameshift|inframe|outofframe|readthrough|truncating|proteinaltering"
+    r"|st(op|art)(gain|los)|^(start|stop|initiator)codon|translationstart|splic(e|ing)(site|mutation|$)|rareaminoacid"
+    r"|splice(acceptor|donor)(variant|$)|exonloss|transcript(ablation|amplification)|^codingsequence|codon(ins|del|change)"
+    r"|(gene|transcript)fusion|^indel$|^feature(elongation|truncation)$"
+)
+_SILENT = re.compile(
+    r"silent|synonymous|retained|incompleteterminal|intron|in(ter|tra)genic|^igr$|^(linc|nc)?rna($|exonic|splicing)|mirna"
+    r"|(^|[35]|prime|ncrna)utr($|[35]|variant|prem|trunc)|flank|upstream|downstream|promoter|noncoding|^n(md|c)transcript"
+    r"|splice(donor)?region|5thbase|polypyrimidine|targetedregion|regulatoryregion|^tfb(s|indingsite)"
+    r"|^(exon|sequence|(coding)?transcript|gene)variant$"
+)
+_ANY_INDEL = {"featureelongation", "featuretruncation"}  # beside another term, VEP says these of intronic indels too
 
 
-_NON_SILENT = _keys("""
-    Missense_Mutation Nonsense_Mutation Nonstop_Mutation Frame_Shift_Del Frame_Shift_Ins In_Frame_Del In_Frame_Ins
-    Splice_Site Translation_Start_Site Splice_Site_SNP Splice_Site_Del Splice_Site_Ins Start_Codon_SNP Start_Codon_Del
-    Start_Codon_Ins Stop_Codon_Del Stop_Codon_Ins De_novo_Start_InFrame De_novo_Start_OutOfFrame Indel Read-through
-    missense nonsense nonstop frameshift inframe splice splicing truncating
-    missense_variant stop_gained stop_lost start_lost initiator_codon_variant frameshift_variant inframe_insertion
-    inframe_deletion disruptive_inframe_insertion disruptive_inframe_deletion conservative_inframe_insertion
-    conservative_inframe_deletion protein_altering_variant coding_sequence_variant splice_acceptor_variant
-    splice_donor_variant transcript_ablation exon_loss_variant rare_amino_acid_variant non_synonymous_coding
-    nonsynonymous_SNV nonsynonymous stopgain stoploss startloss frameshift_deletion frameshift_insertion
-    frameshift_substitution nonframeshift_deletion nonframeshift_insertion nonframeshift_substitution
-""")
-_SILENT = _keys("""
-    Silent Intron IGR RNA lincRNA 3'UTR 5'UTR 3'Flank 5'Flank Splice_Region Targeted_Region
-    synonymous synonymous_variant synonymous_SNV synonymous_coding stop_retained_variant start_retained_variant
-    incomplete_terminal_codon_variant intron_variant intergenic_variant intergenic_region intragenic_variant
-    3_prime_UTR_variant 5_prime_UTR_variant 5_prime_UTR_premature_start_codon_gain_variant upstream_gene_variant
-    downstream_gene_variant splice_region_variant splice_donor_region_variant splice_donor_5th_base_variant
-    splice_polypyrimidine_tract_variant exon_variant non_coding_transcript_exon_variant non_coding_transcript_variant
-    non_coding_exon_variant nc_transcript_variant mature_miRNA_variant NMD_transcript_variant regulatory_region_variant
-    TF_binding_site_variant intronic intergenic UTR3 UTR5 upstream downstream ncRNA_exonic ncRNA_intronic
-""")
+def _terms(variant_class: str) -> set[str]:
+    terms = {key(term) for term in re.split(r"[,;&+|]", re.sub(r"\(.*?\)", "", variant_class))} - {""}
+    return terms - _ANY_INDEL or terms
 
 
 def changes_protein(variant_class: str) -> bool | None:
     "True for a non-silent class, False for a silent one, and None for one that is not known."
-    terms = {key(term) for term in re.split(r"[,;&+|]", variant_class)} - {""}
-    return True if terms & _NON_SILENT else False if terms and terms <= _SILENT else None
+    terms = _terms(variant_class)
+    if any(_NON_SILENT.search(term) and not term.startswith("ncrna") for term in terms):
+        return True
+    return False if terms and all(map(_SILENT.search, terms)) else None
 
 
 def kept_variants(
@@ -73,9 +67,9 @@ def kept_variants(
 
     if not isinstance(keep, str) or keep not in ("non-silent", "all"):
         wanted = {key(name) for name in ([keep] if isinstance(keep, str) else keep)}
-        if strange := wanted - _NON_SILENT - _SILENT - set(map(key, names)):
+        if strange := {name for name in wanted if changes_protein(name) is None} - set(map(key, names)):
             raise InputError(f"keep= names unknown classes: {some(sorted(strange))}. The file has {some(names, 12)}.")
-        stays = np.array([bool(wanted & set(map(key, [name, *re.split(r"[,;&+|]", name)]))) for name in names], bool)
+        stays = np.array([bool(wanted & {key(name), *_terms(name)}) for name in names], bool)
         return stays[codes], listed("dropped", "not among the classes asked for", ~stays)
     verdicts = [True if keep == "all" else changes_protein(name) for name in names]
     silent, unknown = (np.array([verdict is kind for verdict in verdicts], bool) for kind in (False, None))

@@ -56,12 +56,16 @@ def staged(
             if old.exists() and not target.exists():
                 old.rename(target)
 
-# %% ../../nbs/io/04_writing.ipynb #4e7f00cb
+# %% ../../nbs/io/04_writing.ipynb #2054b0ed
+_BREAK = re.compile(r"[\0-\x1f\x7f\x85\u2028\u2029]")
 _FORMULA = re.compile(r"(?![+-](\d*\.?\d+([eE][+-]?\d+)?)?\Z)\s*[=+\-@]")
 
 
 def _as_text(value: Any) -> Any:
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    if not isinstance(value, str):
+        return value
+    text = _BREAK.sub(" ", value)
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def write_table(

@@ -37,6 +37,7 @@ _NAMES_BY_MODULE = {
     "models.cluster_atac": ["ClusterATAC"],
     "validation.loading": ["load"],
     "validation.selection": ["signature"],
+    "report.validation": ["validate"],
     "models.cancer_align": ["CancerAlign"],
     "markers.genes": ["rank_genes", "chi_squared_genes", "gene_auroc", "gene_roc", "novel_genes"],
     "validation.transfer": ["fit_targets", "transfer_scores", "transfer_labels", "rank_routes"],

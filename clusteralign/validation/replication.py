@@ -4,10 +4,13 @@
 
 # %% auto #0
 __all__ = ['PERMUTATIONS', 'LEVEL', 'LEAST_AGREEMENT', 'LEAST_LIKENESS', 'FEWEST_MEMBERS', 'FEWEST_SAMPLES', 'FEWEST_SHARED',
-           'label_test', 'likeness', 'marker_test', 'Replication', 'replicate']
+           'DISCOVERY', 'label_test', 'likeness', 'marker_test', 'Replication', 'replicate', 'save_discovery',
+           'load_discovery']
 
-# %% ../../nbs/validation/48_replication.ipynb #92ce9ee6
+# %% ../../nbs/validation/48_replication.ipynb #1151a774
 from dataclasses import dataclass
+from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
@@ -20,7 +23,7 @@ from ..embed.reducer import Prepared
 from ..preprocess.normalise import Preprocessor
 from .harmonise import harmonised_calls, standardised
 from .selection import Discovery, fit_signature, normalised
-from .signature import Signature, similarity
+from .signature import LEAST_CONFIDENCE, Signature, similarity
 
 # %% ../../nbs/validation/48_replication.ipynb #2f388949
 PERMUTATIONS, LEVEL = 499, 0.01
@@ -69,7 +72,7 @@ def marker_test(
     hits = np.sum([agreement(rng.permutation(len(links))) >= found for _ in range(PERMUTATIONS)], axis=0)
     return found, (1 + hits) / (PERMUTATIONS + 1)
 
-# %% ../../nbs/validation/48_replication.ipynb #2dcdcb7b
+# %% ../../nbs/validation/48_replication.ipynb #e91e4014
 FEWEST_SAMPLES, FEWEST_SHARED = 10, 20
 
 
@@ -122,8 +125,7 @@ def replicate(
     chances = harmonised_calls(known, codes, values, np.bincount(first, minlength=len(subtypes)))
     sizes = np.bincount(chances.argmax(axis=1)[patients], minlength=len(subtypes))
 
-    variances = np.concatenate([cohort.block(span).var(axis=0) for span in cohort.values.spans(columns)])
-    real = label_test(cohort.block(columns[np.sort(np.argsort(-variances, kind="stable")[:2000])]), codes, rng)
+    real = label_test(cohort.block(cohort.most_variable(columns, 2000)), codes, rng)
     (agreement, together), alike = marker_test(known, codes, values[patients], rng), likeness(known, values[patients])
     faults = {
         "no better than shuffled labels in the discovery cohort": real > LEVEL,
@@ -136,7 +138,11 @@ def replicate(
     table |= {"p_value": np.maximum(real, together), "replicated": reason == "", "reason": reason}
 
     confidence = chances.max(axis=1) if alike >= LEAST_LIKENESS else np.full(len(values), 1 / len(subtypes))
-    calls = {"subtype": subtypes[chances.argmax(axis=1)], "confidence": confidence, "unlike": confidence <= 0.5}
+    calls = {
+        "subtype": subtypes[chances.argmax(axis=1)],
+        "confidence": confidence,
+        "unlike": (confidence < LEAST_CONFIDENCE) | (alike < LEAST_LIKENESS),
+    }
     samples = cohort.values.samples[cohort.rows]
     return Replication(
         pd.DataFrame(table, subtypes.rename("subtype")),
@@ -147,3 +153,34 @@ def replicate(
         pd.Series(subtypes[codes], samples, name="subtype"),
         (pd.DataFrame(known, samples, signature.features), pd.DataFrame(values, matrix.samples, signature.features)),
     )
+
+# %% ../../nbs/validation/48_replication.ipynb #0745081f
+DISCOVERY = "discovery.npz"
+
+
+def save_discovery(X: pd.DataFrame | Matrix | Prepared, labels: pd.Series, folder: Path) -> None:
+    "Write what `replicate` needs of `X` and `labels` into `folder`."
+    cohort = Discovery.join(X, labels)
+    place = pd.Series(cohort.codes).groupby(cohort.codes).cumcount().to_numpy()
+    kept = (place % -(-len(place) // 2000) == 0) | (place < 10)
+    cohort = Discovery(cohort.values, cohort.rows[kept], cohort.codes[kept], cohort.subtypes)
+    columns = cohort.most_variable(np.arange(cohort.values.shape[1]), 25_000)
+    values = np.hstack([cohort.block(span) for span in cohort.values.spans(columns)])
+    values -= values.mean()
+    values /= np.abs(values).max()  # One factor for all, so that half precision holds them
+    names = np.array(cohort.values.features[columns].astype(str), dtype=str)
+    np.savez(
+        folder / DISCOVERY, values=values.astype("f2"), features=names, labels=cohort.subtypes[cohort.codes].tolist()
+    )
+
+
+def load_discovery(folder: str | Path) -> tuple[pd.DataFrame, pd.Series]:
+    "The values and labels that `save_discovery` wrote."
+    try:
+        with Path(folder, DISCOVERY).expanduser().open("rb") as file, np.load(file) as saved:
+            return pd.DataFrame(saved["values"].astype("f4"), columns=saved["features"]), pd.Series(saved["labels"])
+    except (OSError, KeyError, ValueError, EOFError, BadZipFile) as error:
+        raise InputError(
+            f"{folder} has no readable {DISCOVERY}. Give a results folder that `clusteralign cluster` or study.save "
+            "made from one matrix. If an earlier version made it, run that again."
+        ) from error

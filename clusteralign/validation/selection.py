@@ -26,7 +26,7 @@ from ..embed.reducer import Prepared
 from ..preprocess.normalise import Preprocessor
 from .signature import FEWEST_FEATURES, Signature, percentiles, similarity
 
-# %% ../../nbs/validation/42_selection.ipynb #e0487827
+# %% ../../nbs/validation/42_selection.ipynb #4d48ba94
 SMALLEST_SUBTYPE = 3
 
 
@@ -64,6 +64,12 @@ class Discovery:
 
     def block(self, columns: np.ndarray) -> np.ndarray:
         return self.values.block(columns)[self.rows]
+
+    def most_variable(self, columns: np.ndarray, count: int) -> np.ndarray:
+        if len(columns) <= count:
+            return columns
+        variances = np.concatenate([self.block(span).var(axis=0) for span in self.values.spans(columns)])
+        return columns[np.sort(np.argsort(-variances, kind="stable")[:count])]
 
 # %% ../../nbs/validation/42_selection.ipynb #307953aa
 def choose_features(cohort: Discovery, columns: np.ndarray, count: int, held_out: list[np.ndarray]) -> list[np.ndarray]:

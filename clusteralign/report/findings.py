@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['Findings', 'survival_tables', 'beyond_covariates', 'clinical_tables', 'gene_tables', 'marking_genes', 'subtype_table',
-           'intake_table']
+           'intake_table', 'split_tables']
 
-# %% ../../nbs/report/10_findings.ipynb #ad4e7df5
+# %% ../../nbs/report/10_findings.ipynb #5f7fc682
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -14,38 +14,45 @@ from typing import Any
 import pandas as pd
 
 from ..cluster.agreement import natural_order, residence
+from ..core.cohort import Cohort
 from ..core.evidence import ALPHA
 from ..core.frames import Matrix, as_mutations
 from ..core.intake import InputError, intake
-from ..core.samples import match_patients
+from ..embed.reducer import Prepared
 from ..markers.clinical import clinical_enrichment, table_one
 from ..markers.genes import rank_genes
 from ..markers.mutation_patterns import cooccurrence, enriched_genes
 from ..models.base import Subtyper
 from .biology import Biology, best_markers
 from ..survival.added_value import AddedValue, added_value
-from ..survival.covariates import is_numeric, tidy
+from ..survival.covariates import clinical_features, is_numeric, tidy
 from ..survival.cox import hazard_ratios, proportional_hazards
 from ..survival.curves import kaplan_meier, survival_summary
 from ..survival.logrank import LogRank, NothingToCompare
 from ..survival.outcomes import Columns
 from ..validation.audit import Audit
+from ..validation.checks import listed
 
-# %% ../../nbs/report/10_findings.ipynb #aa79316a
+# %% ../../nbs/report/10_findings.ipynb #4ecd7078
 @dataclass(repr=False, eq=False)
 class Findings:
     "The results of `analyze`."
 
     title: str
-    model: Subtyper
+    model: Subtyper | None  # None for labels from elsewhere
     assignments: pd.DataFrame  # By sample: subtype, confidence, ...
     audit: Audit
     tables: dict[str, pd.DataFrame]  # By the name of their file
     added_value: AddedValue | None
     record: dict[str, Any]  # Versions, parameters and checksums
     latent: pd.DataFrame
-    mutations: Matrix | None  # Of a mutation cohort, sparse
+    data: Prepared | Matrix  # A `Matrix` holds mutations
     biology: Biology | None  # Of a matrix
+
+    @property
+    def mutations(self) -> Matrix | None:
+        "The table of a mutation cohort, sparse."
+        return self.data if isinstance(self.data, Matrix) else None
 
     @property
     def subtypes(self) -> pd.Series:
@@ -68,7 +75,25 @@ class Findings:
         "The audit's verdict."
         return self.audit.verdict
 
-# %% ../../nbs/report/10_findings.ipynb #7677bc7f
+    @property
+    def overview(self) -> str:
+        "Where the groups came from, and their survival: adjusted, if covariates were given."
+        sizes, name = self.tables["subtypes"]["samples"], self.record["model"]
+        each = listed(f"{size:,}" for size in sizes) if len(sizes) <= 6 else f"{sizes.min():,} to {sizes.max():,}"
+        who = f"The {name} model, fitted earlier, puts" if self.record["analysis"]["applied"] else f"{name} puts"
+        opening = f"{who if name else 'The labels put'} {sizes.sum():,} samples in {len(sizes)} groups, of {each}."
+        if (test := self.logrank) is None:
+            return f"{opening} Survival was not compared."
+        p_value, basis = test.p_value, f"(log-rank {test.p_text}, by permutation)"
+        if self.record["analysis"]["covariates"]:
+            if (added := self.added_value) is None or added.note:
+                return f"{opening} Survival could not be adjusted for the covariates; unadjusted, {test.p_text}."
+            basis = f"(likelihood ratio p = {added.p_value:.2g}; unadjusted, {test.p_text})"
+            p_value, basis = added.p_value, f"after adjusting for {listed(added.covariates)} {basis}"
+        claim = "differs" if p_value < ALPHA else "is not shown to differ"
+        return f"{opening} {self.survival_name} {claim} between them {basis}."
+
+# %% ../../nbs/report/10_findings.ipynb #f7afb2f8
 def survival_tables(labels: pd.Series, clinical: pd.DataFrame, covariates: Columns) -> dict[str, pd.DataFrame]:
     "Curves, medians and hazard ratios, for subtypes whose survival can be compared."
     tables = {"survival": survival_summary(labels, clinical), "kaplan_meier": kaplan_meier(labels, clinical)}
@@ -90,13 +115,13 @@ def beyond_covariates(labels: pd.Series, clinical: pd.DataFrame, covariates: Col
         return None
 
 
-def clinical_tables(labels: pd.Series, clinical: pd.DataFrame, seed: int) -> dict[str, pd.DataFrame]:
+def clinical_tables(cohort: Cohort, seed: int) -> dict[str, pd.DataFrame]:
     "If there are features: their tests, Table 1, and by sample the two closest, for the bars above a heatmap."
-    tests = clinical_enrichment(labels, clinical, random_state=seed)
-    if tests.empty:
+    labels, clinical = cohort.subtypes, cohort.clinical
+    if clinical is None or (tests := clinical_enrichment(labels, clinical, random_state=seed)).empty:
         return {}
     tables = {"clinical_enrichment": tests, "table_one": table_one(labels, clinical, random_state=seed)}
-    matched, rows = match_patients(labels, clinical)
+    matched, rows = cohort.labels[cohort.counted], clinical.reindex(labels.index)
     linked = (tidy(rows[name]).set_axis(matched.index) for name in tests.index[tests["fdr"] < ALPHA])
     if bars := [column for column in linked if is_numeric(column) or column.nunique() <= 24][:2]:
         tables["annotations"] = pd.concat(bars, axis=1).rename_axis("sample")
@@ -124,12 +149,13 @@ def marking_genes(enriched: pd.DataFrame) -> pd.DataFrame:
     "The rows of `enriched_genes` that are in excess at a false discovery rate of 5%."
     return enriched[(enriched["fdr"] < ALPHA) & (enriched["mutated"] > enriched["expected"])]
 
-# %% ../../nbs/report/10_findings.ipynb #9427db9b
+# %% ../../nbs/report/10_findings.ipynb #6a2ac30c
 def subtype_table(assignments: pd.DataFrame, audit: Audit, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     "By subtype: its size, the median confidence of its calls, its stability, and what marks it."
     groups, order = assignments.groupby("subtype", observed=True), natural_order(assignments["subtype"])
     table = pd.DataFrame({"samples": groups.size(), "share": groups.size() / len(assignments)}).loc[order]
-    table["confidence"] = groups["confidence"].median()
+    if "confidence" in assignments:
+        table["confidence"] = groups["confidence"].median()
     if audit.stability is not None:
         table["stability"] = audit.stability.jaccard
     if "burden" in assignments:
@@ -147,10 +173,33 @@ def subtype_table(assignments: pd.DataFrame, audit: Audit, tables: Mapping[str, 
     )
 
 
-def intake_table(sources: Mapping[str, Any], test: LogRank | None) -> pd.DataFrame:
-    "The `intake` of several frames and models, one under another, then the patients who had no usable survival."
-    steps = [{"source": name, **row} for name, source in sources.items() for row in intake(source).to_dict("records")]
-    steps += [
-        {"source": "survival", **row} for row in ([] if test is None else test.intake_) if row["what"] == "patients"
-    ]
+def intake_table(sources: Mapping[str, Any], cohort: Cohort, test: LogRank | None) -> pd.DataFrame:
+    "The `intake` of several frames and models, one under another, then what the join and the tests left out."
+    logs = {name: intake(source).to_dict("records") for name, source in sources.items()} | {"join": cohort.steps}
+    if cohort.clinical is not None:
+        logs["clinical features"] = [row for row in clinical_features(cohort.clinical)[1] if row["what"] == "values"]
+    logs["survival"] = [row for row in ([] if test is None else test.intake_) if row["what"] == "patients"]
+    steps = [{"source": name, **row} for name, rows in logs.items() for row in rows]
     return pd.DataFrame(steps, columns=["source", *intake(None).columns])
+
+
+def split_tables(audit: Audit, model: Subtyper | None) -> dict[str, pd.DataFrame]:
+    "The audit's splits, each sample's place across them, and the model's tree with the audit's kinds."
+    tables = {"audit": audit.table, "splits": audit.splits}
+    places = [
+        pd.DataFrame({"split": str(it), "side": it.sides[it.sides >= 0], "place": it.evidence.places})
+        for it in audit.branches
+        if len(it.evidence.places)
+    ]
+    if places:
+        tables["gaps"] = pd.concat(places, ignore_index=True)
+    if audit.stability is not None:
+        tables |= {"stability": audit.stability.table, "resampled": audit.stability.resampled}
+    for name in "tree", "k_scores", "source_scores", "panel", "losses":
+        if len(table := getattr(model, f"{name}_", ())):
+            tables[name] = pd.DataFrame(table).copy()
+    if (tree := tables.get("tree")) is not None:
+        kinds = {(it.left, it.right): it.kind for it in audit.branches}
+        sides = (tuple(tuple(natural_order(side)) for side in row) for row in tree[["left", "right"]].to_numpy())
+        tree["kind"] = [kinds.get(split, kind) for split, kind in zip(sides, tree["kind"], strict=True)]
+    return tables

@@ -45,7 +45,7 @@ def references(text: str) -> list[str]:
     "The works that `text` cites, in alphabetical order."
     return [f"{REFERENCES[key]}, {key[-4:]}." for key in sorted(REFERENCES, key=str.lower) if key in text]
 
-# %% ../../nbs/report/25_methods.ipynb #e021854d
+# %% ../../nbs/report/25_methods.ipynb #757782fe
 def _clinical_sentences(found: Findings) -> Iterator[str]:
     tables = found.tables
     if "kaplan_meier" in tables:
@@ -72,7 +72,7 @@ def _sentences(found: Findings) -> Iterator[str]:
         yield found.model.describe()
     if found.record["analysis"]["applied"]:
         yield f"That model, fitted earlier, then classified the {len(found.assignments):,} samples of this analysis."
-    yield getattr(found.audit, "describe", str)()
+    yield found.audit.describe()
     yield from _clinical_sentences(found)
     yield from found.biology.sentences if found.biology else ()
     if "genes" in tables:

@@ -54,7 +54,7 @@ def table_checksum(table: pd.DataFrame) -> dict[str, Any]:
     digest = hashlib.sha256(table.to_csv(lineterminator="\n").encode()).hexdigest()
     return {"rows": table.shape[0], "columns": table.shape[1], "sha256": digest}
 
-# %% ../../nbs/report/05_provenance.ipynb #3fdbed07
+# %% ../../nbs/report/05_provenance.ipynb #9b4dacbb
 _LIBRARIES = (
     "clusteralign",
     "numpy",
@@ -92,8 +92,8 @@ def run_record(
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}},
         "platform": f"{platform.system()} {platform.machine()}",
-        "model": type(model).__name__,
-        "parameters": _plain(model.get_params(deep=False)),
+        "model": "" if model is None else type(model).__name__,
+        "parameters": {} if model is None else _plain(model.get_params(deep=False)),
         "analysis": _plain(options),
         "data": data if clinical is None else data | {"clinical": table_checksum(clinical)},
     }

@@ -5,9 +5,11 @@
 # %% auto #0
 __all__ = ['RECORD', 'check_folder', 'Study', 'analyze']
 
-# %% ../../nbs/report/35_study.ipynb #dcfd6c54
+# %% ../../nbs/report/35_study.ipynb #0bb792ab
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,14 +19,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 from tqdm.auto import tqdm
 
-from ..cluster.pairs import quiet
-from ..core.evidence import check_count
-from ..core.frames import as_mutations
+from ..core.cohort import LARGE_LOSS, join_cohort
+from ..core.frames import Matrix, as_matrix
 from ..core.intake import InputError, some
-from ..core.samples import match_patients
-from ..embed.reducer import as_blocks
+from ..embed.reducer import Prepared, as_blocks
 from ..io.writing import check_destination, staged, write_table
 from ..markers.gene_sets import GeneSets
 from ..markers.naming import FeatureGenes
@@ -38,8 +39,11 @@ from .gallery import gallery
 from .methods import methods_paragraph
 from .page import Folded, Page, Paragraph, Section, render_page, write_report
 from .provenance import run_record
-from ..survival.outcomes import Columns, has_survival, join, outcomes, pick
-from ..validation.audit import audit
+from ..survival.outcomes import Columns, Entry, check_labels, has_survival, join, outcomes, pick, with_entry
+from ..validation.audit import Audit, Options, Tries, as_data, audit_cohort
+from ..validation.checks import Line, Status, listed
+from ..validation.linkage import GENES
+from ..validation.selection import signature
 
 # %% ../../nbs/report/35_study.ipynb #f879c4ee
 RECORD = "record.json"
@@ -61,12 +65,8 @@ def check_folder(path: str | Path, overwrite: bool) -> None:
             f"{path} holds files that are no results, such as {others}. Move them, or choose another folder."
         )
 
-# %% ../../nbs/report/35_study.ipynb #19d4d8cd
+# %% ../../nbs/report/35_study.ipynb #69f85ab3
 _STAGES = "{desc:<20}{bar}{n} of {total} steps done [{elapsed}]"
-
-
-def _bar(progress: bool, **settings: Any) -> tqdm:
-    return tqdm(leave=False, mininterval=0, miniters=1, **settings, **quiet(progress))
 
 
 class Study(Findings):
@@ -99,7 +99,7 @@ class Study(Findings):
 
     def _repr_html_(self) -> str:
         hint = Paragraph("More: .show() for the whole report, .tables, .figures, .save(folder).", "note")
-        shown = sections.pictures(self, "embedding", "kaplan_meier" if self.logrank else "null_test")
+        shown = sections.pictures(self, "embedding", "kaplan_meier" if self.logrank else "gaps")
         blocks = [*sections.answer(self), Folded("The audit, line by line", [sections.checks(self)]), *shown, hint]
         return render_page(self.title, [Section("summary", "Summary", blocks)], palette(self.subtypes)).html
 
@@ -108,7 +108,14 @@ class Study(Findings):
         marks = ["marked by", *table.pop("marked_by")] if "marked_by" in table else [""] * (len(table) + 1)
         lines = table.to_string(index=False, float_format="{:.2f}".format).splitlines()
         rows = "\n".join(f"{line}  {mark}".rstrip() for line, mark in zip(lines, marks, strict=True))
-        return f"{sections.headline(self)}\n\n{rows}\n\n{self.verdict}"
+        return f"{self.verdict}\n\n{self.overview}\n\n{rows}"
+
+    def _save_classifiers(self, folder: Path) -> None:
+        if self.model is not None:
+            self.model.save(folder / "model.zip")
+        if isinstance(self.data, Prepared) and len(self.data.raw) == 1:
+            with suppress(InputError):  # too few features or samples for one
+                signature(self.data, self.subtypes).save(folder / "signature.tsv")
 
     def save(
         self,
@@ -124,127 +131,190 @@ class Study(Findings):
             write_table(self.assignments.rename_axis("sample"), folder / "subtypes.tsv")
             for name, table in self.tables.items():
                 write_table(table, folder / "tables" / f"{name}.tsv")
-            self.model.save(folder / "model.zip")
+            if not self.record["analysis"]["pipeline"]:
+                self._save_classifiers(folder)
             write_report(folder, self.title, sections.sections(self), palette(self.subtypes), progress)
             outputs = sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file())
             (folder / RECORD).write_text(json.dumps(self.record | {"outputs": outputs}, indent=2), encoding="utf-8")
         return Path(path, "report.html")
 
-# %% ../../nbs/report/35_study.ipynb #778d046d
-def _blocks(X: Any) -> dict[str, Any]:
-    return {str(name): block for name, block in X.items()} if isinstance(X, Mapping) else {"data": X}
+# %% ../../nbs/report/35_study.ipynb #cd222ab9
+def _through(pipeline: Pipeline, X: Any) -> tuple[Any, Any]:
+    "The last step of `pipeline`, and `X` after the others."
+    if not (pipeline.__sklearn_is_fitted__() or len(pipeline) == 1):
+        pipeline = clone(pipeline)
+        pipeline[:-1].fit(X)
+    if len(pipeline) == 1 or isinstance(values := pipeline[:-1].transform(X), pd.DataFrame | Mapping):
+        return pipeline[-1], X if len(pipeline) == 1 else values
+    given, made = as_matrix(X), as_matrix(values)
+    features = given.features if given.shape == made.shape else made.features
+    with suppress(AttributeError):  # not every transformer can name its output
+        features = pd.Index(pipeline[:-1].get_feature_names_out())
+    return pipeline[-1], Matrix(made.values, given.samples, features)
 
 
-def _check_clinical(samples: pd.Index, clinical: pd.DataFrame, columns: Sequence[Columns]) -> None:
-    anyone = pd.Series(0, samples)
-    rows = join(anyone, clinical)[1]
-    for named in columns:
-        pick(rows, named)
-    if has_survival(rows):
-        outcomes(anyone, clinical)
+def _clustered(clusterer: Any, X: Any) -> pd.Series:
+    "The labels of a scikit-learn clusterer, without the samples that it calls noise."
+    matrix = as_matrix(X)
+    labels = getattr(clusterer, "labels_", None)
+    if labels is None or len(labels) != len(matrix.samples):
+        labels = clone(clusterer).fit_predict(matrix.values)
+    return pd.Series(labels, matrix.samples)[labels >= 0]
 
 
 def _placed(model: Subtyper, X: Any) -> tuple[pd.DataFrame, pd.DataFrame, bool]:
     "The assignments and latent vectors of `X`, and whether the model had to be applied to get them."
     latent, known = model.transform(X), getattr(model, "latent_", None)  # type: ignore[attr-defined]
-    if known is not None and len(known) == len(latent) and latent.index.isin(known.index).all():
-        known = known.loc[latent.index]
-        if np.allclose(latent, known, atol=0.01 * known.to_numpy().std()):  # the same ids may name other data
-            return model.assignments_.loc[latent.index], known, False
+    if known is not None and len(known) == len(latent):
+        rows = known.index.get_indexer(latent.index) if latent.index.isin(known.index).all() else slice(None)
+        if np.allclose(latent, known.iloc[rows], atol=0.01 * known.to_numpy().std()):  # ids may name other data
+            return model.assignments_.iloc[rows].set_axis(latent.index), latent, False
     return model.assign(X), latent, True
 
 
-def _model_tables(model: Subtyper) -> dict[str, pd.DataFrame]:
-    tables = {name: getattr(model, f"{name}_", None) for name in ("k_scores", "source_scores", "panel", "losses")}
-    return {name: table.copy() for name, table in tables.items() if table is not None and not table.empty}
+def _points(data: Prepared | Matrix) -> pd.DataFrame:
+    "Where the samples lie, if no model says."
+    if isinstance(data, Prepared):
+        return pd.DataFrame(data.points, data.samples)
+    frequent = np.argsort(-data.values.sum(axis=0), kind="stable")[:GENES]
+    return pd.DataFrame(data.block(frequent), data.samples)
 
-# %% ../../nbs/report/35_study.ipynb #9a417296
+# %% ../../nbs/report/35_study.ipynb #481d8732
+def _with_unlike(checked: Audit, unlike: pd.Series) -> Audit:
+    if not unlike.any():
+        return checked
+    worry = f"{unlike.sum():,} of the {len(unlike):,} samples are unlike the model's training cohort"
+    status: Status = "fail" if unlike.mean() > 0.5 else "caution" if unlike.mean() > LARGE_LOSS else "note"
+    lines = [Line("likeness", status, f"{worry}. Do not trust their subtypes.", unlike.mean(), worry), *checked.lines]
+    if status != "fail":
+        return replace(checked, lines=lines)
+    return replace(checked, lines=lines, level="none", statement="No evidence of the model's subtypes in this cohort.")
+
+# %% ../../nbs/report/35_study.ipynb #f6c847cc
+def _check_clinical(X: Any, clinical: pd.DataFrame | None, entry: Entry, columns: Sequence[Columns]) -> None:
+    if clinical is None:
+        if columns[0] is not None or entry is not None:
+            raise InputError("covariates= and entry= need a clinical table.")
+        return
+    anyone = pd.Series(0, as_blocks(X)[1])
+    rows = join(anyone, clinical)[1]
+    for named in columns:
+        pick(rows, named)
+    if has_survival(rows):
+        outcomes(anyone, clinical, entry=entry)
+
+
+def _blocks(X: Any) -> dict[str, Any]:
+    if isinstance(X, Prepared):
+        return {name or "data": block for name, block in X.raw.items()}
+    return {str(name): block for name, block in X.items()} if isinstance(X, Mapping) else {"data": X}
+
+# %% ../../nbs/report/35_study.ipynb #6e22ca8e
 def analyze(
-    model: Subtyper,  # Fitted on `X`; or not fitted, and a copy is; or fitted on other patients, to classify these
-    X: Any,  # The matrix, dict of matrices or mutation table
-    clinical: pd.DataFrame | None = None,  # By patient, as from `read_clinical`; time in days
+    model: Subtyper | Pipeline | pd.Series,
+    X: Any,
+    clinical: pd.DataFrame | None = None,
     *,
-    sources: Mapping[str, Any] | None = None,  # For mutations: as given to `fit`; by default the TCGA cohorts
-    covariates: Columns = None,  # Clinical columns to adjust the hazard ratios for
-    confounders: Columns = None,  # As in `audit`
-    tried: pd.DataFrame | Mapping[Any, pd.Series] | None = None,  # As in `audit`
-    gene_sets: GeneSets | None = "reactome",  # As in `pathways`; None for no pathways
-    genes: FeatureGenes = None,  # As in `pathways`
+    sources: Mapping[str, Any] | None = None,
+    covariates: Columns = None,
+    confounders: Columns = None,
+    known: str | Sequence[str] = (),
+    entry: Entry = None,
+    tried: Tries = None,
+    gene_sets: GeneSets | None = "reactome",
+    genes: FeatureGenes = None,
     title: str = "Tumour subtypes",
-    notes: Sequence[str] = (),  # Paragraphs of your own for the report's summary
-    embedding: str = "tsne",  # "tsne", "umap" or "pca"
-    n_null: int = 99,  # As in `structure_test`
-    n_resamples: int = 20,  # As in `stability`
+    notes: str | Sequence[str] = (),
+    embedding: str = "tsne",
+    n_null: int = 99,
+    n_resamples: int = 20,
     progress: bool = True,
     random_state: int = 0,
 ) -> Study:
-    "Audit the subtypes, relate them to survival and clinical features, and find what marks them."
-    if not isinstance(model, Subtyper):
-        raise InputError(f"model must be a ClusterATAC, CancerAlign or baseline, not {type(model).__name__}.")
-    check_embedding(embedding)
-    for name, value, least in (
-        ("n_null", n_null, 19),
-        ("n_resamples", n_resamples, 2),
-        ("random_state", random_state, 0),
-    ):
-        check_count(name, value, least)
-    if sources is not None and model.data_kind != "mutations":
-        raise InputError("sources= applies only to a model of mutations, such as CancerAlign.")
-    mutations = as_mutations(X) if model.data_kind == "mutations" else None
-    data = X if mutations is None else mutations
-    samples = as_blocks(data)[1]
-    if clinical is not None:
-        _check_clinical(samples, clinical, [covariates, confounders])
-    elif covariates is not None:
-        raise InputError("covariates= needs a clinical table.")
+    """Audit subtypes, relate them to survival and clinical features, and find what marks them.
 
-    with _bar(progress, desc="Fitting", total=5, bar_format=_STAGES) as bar:
+    model: a Series of labels by sample; or an estimator or `Pipeline`, fitted on `X`, or not fitted (a copy is), or
+        fitted on other patients to classify these.
+    X: the matrix, dict of matrices or mutation table.
+    clinical: by patient, as from `read_clinical`, with time in days.
+    sources: for mutations, the other cohorts, as given to `fit`; by default those of TCGA.
+    covariates: clinical columns or Series to adjust survival for.
+    confounders, known, entry, tried, n_null, n_resamples: as in `audit`.
+    gene_sets, genes: as in `pathways`; `gene_sets=None` leaves pathways out.
+    title, notes: the report's title, and paragraphs of your own for its summary.
+    embedding: how to draw the samples: "tsne", "umap" or "pca".
+    progress: whether to show a bar.
+    random_state: the seed.
+
+    >>> study = ca.analyze(ca.ClusterATAC(), X, clinical)
+    >>> study.save("results")
+    """
+    if not isinstance(model, pd.Series | Pipeline) and not hasattr(model, "fit_predict"):
+        raise InputError(f"model must be an estimator, a Pipeline or a Series of labels, not {type(model).__name__}.")
+    options = Options(confounders, known, tried, n_null, n_resamples, random_state)
+    check_embedding(embedding)
+    _check_clinical(X, clinical, entry, [covariates, confounders, known])
+    inputs, steps = {**_blocks(X), "clinical table": clinical}, []
+    with tqdm(
+        desc="Fitting", total=5, bar_format=_STAGES, leave=False, mininterval=0, disable=None if progress else True
+    ) as bar:
 
         def stage(name: str) -> None:
             bar.set_description_str(name, refresh=False)
             bar.update()
 
-        if not hasattr(model, "n_clusters_"):
-            model = clone(model).fit(data, **({} if sources is None else {"sources": sources}))
-        assignments, latent, applied = _placed(model, data)
-        labels = assignments["subtype"]
+        maker: Any = model
+        if isinstance(model, Pipeline):
+            steps, (maker, X) = [str(step) for _, step in model.steps[:-1]], _through(model, X)
+        own = maker if isinstance(maker, Subtyper) else None
+        data = as_data(X, own)
+        if sources is not None and isinstance(data, Prepared):
+            raise InputError("sources= applies only to mutations.")
+        if own is None:
+            labels = check_labels(maker) if isinstance(maker, pd.Series) else _clustered(maker, X)
+            assignments, latent, applied = labels.to_frame("subtype"), _points(data), False
+        else:
+            if not hasattr(own, "n_clusters_"):
+                own = clone(own).fit(data, **({} if sources is None else {"sources": sources}))
+            assignments, latent, applied = _placed(own, data)
+        cohort = join_cohort(assignments["subtype"].rename(getattr(maker, "name", "subtype")), data.samples, clinical)
+        cohort, labels = replace(cohort, clinical=with_entry(cohort.clinical, entry)), cohort.labels.rename("subtype")
+        if own is None:
+            assignments, latent = labels.to_frame(), latent.iloc[cohort.rows]
         if labels.nunique() < 2:
-            raise InputError(f"All {len(labels)} samples are in one subtype, so there is nothing to compare.")
+            unlike = f", and {assignments['unlike'].sum():,} are unlike the training cohort" if applied else ""
+            raise InputError(f"All {len(labels)} samples are in one subtype{unlike}, so there is nothing to compare.")
         stage("Auditing")
-        counts = {"n_null": n_null, "n_resamples": n_resamples, "random_state": random_state}
-        checked = audit(labels, data, clinical, model=model, confounders=confounders, tried=tried, **counts)  # type: ignore[arg-type]
-        tables, added = {"audit": checked.table}, None
-        if checked.structure is not None:
-            tables["null_test"] = pd.DataFrame({"null": checked.structure.null, "observed": checked.structure.observed})
-        if checked.stability is not None:
-            tables |= {"stability": checked.stability.table, "resampled": checked.stability.resampled}
+        checked = audit_cohort(cohort, data, own, options)
+        checked = _with_unlike(checked, assignments["unlike"]) if applied else checked
         stage("Clinical data")
-        inputs = {**_blocks(X), "clinical table": clinical, "model": model}
-        inputs["new samples"] = assignments if applied else None
-        if clinical is not None:
-            inputs["join"] = match_patients(labels, clinical)[1]
-            if checked.logrank is not None:
-                tables |= findings.survival_tables(labels, clinical, covariates)
-                added = findings.beyond_covariates(labels, clinical, covariates, random_state)
-            tables |= findings.clinical_tables(labels, clinical, random_state)
-        stage("Markers" if mutations is None else "Genes")
+        tables, added = findings.split_tables(checked, own) | findings.clinical_tables(cohort, random_state), None
+        if checked.logrank is not None and cohort.clinical is not None:
+            tables |= findings.survival_tables(cohort.subtypes, cohort.clinical, covariates)
+            added = findings.beyond_covariates(cohort.subtypes, cohort.clinical, covariates, random_state)
+        stage("Markers")
         biology = None
-        if mutations is None:
-            biology = subtype_biology(
-                model.prepare(X), labels, gene_sets=gene_sets, genes=genes, random_state=random_state
-            )
+        if isinstance(data, Prepared):
+            biology = subtype_biology(data, labels, gene_sets=gene_sets, genes=genes, random_state=random_state)
             tables |= biology.tables
         else:
-            tables |= findings.gene_tables(mutations, labels, sources)
+            tables |= findings.gene_tables(data, labels, sources)
         tables["descriptions"] = describe_subtypes(labels, tables)
         stage("Embedding")
         tables["embedding"] = coordinates(latent, embedding, labels=labels, random_state=random_state)
-        tables |= {"intake": findings.intake_table(inputs, checked.logrank), **_model_tables(model)}
+        inputs |= {"model": own, "new samples": assignments if applied else None}
+        tables["intake"] = findings.intake_table(inputs, cohort, checked.logrank)
         tables = {"subtypes": findings.subtype_table(assignments, checked, tables), **tables}
-        options = {"covariates": covariates, "confounders": confounders, "embedding": embedding, **counts}
-        options["endpoint"] = "" if clinical is None else str(clinical.attrs.get("endpoint", ""))
-        options |= {"applied": applied, "notes": [notes] if isinstance(notes, str) else notes}
+        settings = vars(options) | {
+            "tried": None if tried is None else len(dict(tried.items())),
+            "covariates": covariates,
+        }
+        settings |= {"entry": entry, "embedding": embedding, "applied": applied, "pipeline": steps}
+        settings["endpoint"] = "" if clinical is None else str(clinical.attrs.get("endpoint", ""))
+        settings["notes"] = [notes] if isinstance(notes, str) else [*notes]
+        if steps:
+            settings["notes"].append(f"The data first went through {listed(steps)}. So no model or signature is saved.")
         matrices = _blocks(data) | {f"source {name}": source for name, source in (sources or {}).items()}
-        record = run_record(model, options, matrices, clinical)
+        record = run_record(None if isinstance(maker, pd.Series) else maker, settings, matrices, clinical)
         stage("Done")  # a notebook keeps a bar that stops short, and paints it red
-    return Study(title, model, assignments, checked, tables, added, record, latent, mutations, biology)
+    return Study(title, own, assignments, checked, tables, added, record, latent, data, biology)

@@ -1,6 +1,8 @@
 """Matrices with known groups, real and simulated, for the ClusterATAC benchmarks."""
 
 import os
+import zlib
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +13,45 @@ import clusteralign as ca
 Cohort = tuple[pd.DataFrame, pd.Series]
 
 
+def data(name: str) -> Path:
+    """A file or folder of the evaluation data."""
+    if not (path := Path(os.environ.get("CLUSTERALIGN_DATA", "."), name)).exists():
+        raise SystemExit(f"These benchmarks need CLUSTERALIGN_DATA to name a folder that holds {name}.")
+    return path
+
+
 def _evaluation(matrix: str | None, labels: str) -> tuple[pd.DataFrame | None, pd.Series]:
-    folder = Path(os.environ.get("CLUSTERALIGN_DATA", "."), "evaluation")
-    if not folder.is_dir():
-        raise SystemExit("These benchmarks need CLUSTERALIGN_DATA to name a folder that holds evaluation/.")
-    X = pd.read_csv(folder / matrix, sep="\t", index_col=0).T.astype(np.float32) if matrix else None
-    return X, pd.read_csv(folder / labels, sep="\t", index_col=0).iloc[:, 0]
+    X = pd.read_csv(data("evaluation") / matrix, sep="\t", index_col=0).T.astype(np.float32) if matrix else None
+    return X, pd.read_csv(data("evaluation") / labels, sep="\t", index_col=0).iloc[:, 0]
+
+
+def about(name: str) -> pd.DataFrame:
+    """The table of a cohort's samples."""
+    return pd.read_csv(data(f"cohorts/{name}.samples.tsv"), sep="\t", index_col=0).rename(index=str)
+
+
+@cache
+def cohort(name: str) -> Cohort:
+    """One of the cohorts in `catalog.tsv`, with its known classes."""
+    X = pd.read_csv(data(f"cohorts/{name}.tsv.gz"), sep="\t", index_col=0).T.astype(np.float32)
+    return X, about(name)["label"].reindex(X.index)
+
+
+def panel() -> pd.Series:
+    """The panel's cohorts, and whether each was set aside: every third one, on which nothing was tuned."""
+    names = pd.read_csv(data("cohorts/catalog.tsv"), sep="\t").query("panel")["name"]
+    return pd.Series(np.arange(len(names)) % 3 == 2, names.to_numpy())
+
+
+def derived(name: str) -> dict[str, Cohort]:
+    """More tasks from one cohort: some of its samples, of its features, and of its classes."""
+    (X, truth), rng = cohort(name), np.random.default_rng(zlib.crc32(name.encode()))
+    rows = {"70% of the samples": rng.random(len(X)) < 0.7}
+    if len(classes := truth.value_counts()) > 2:
+        rows["without the largest class"] = truth != classes.index[0]
+        rows["two classes"] = truth.isin(rng.choice(classes.index[:4], 2, replace=False))
+    tasks = {task: (X[kept], truth[kept]) for task, kept in rows.items() if kept.sum() >= 25}
+    return tasks | {"30% of the features": (X.loc[:, rng.random(X.shape[1]) < 0.3], truth)}
 
 
 def real() -> dict[str, Cohort]:

@@ -6,22 +6,27 @@
 __all__ = ['AXES', 'REACH', 'Partition', 'Classifier', 'Committee', 'Cut']
 
 # %% ../../nbs/cluster/40_confidence.ipynb #11c28b37
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from .latent_classes import Classes
 from .mixture import Mixture, discriminant_mixture, one_hot
 
 # %% ../../nbs/cluster/40_confidence.ipynb #542ae91f
+type Components = Mixture | Classes
+
+
 @dataclass
 class Partition:
     "A clustering of some samples."
 
     leaves: np.ndarray  # Each sample's leaf, from 0
     subtypes: np.ndarray  # Each leaf's subtype, from 0
-    mixture: Mixture | None = None  # The method's own mixture of the leaves, if it has one
+    mixture: Components | None = None  # The method's own mixture of the leaves, if it has one
 
     @property
     def labels(self) -> np.ndarray:
@@ -32,7 +37,7 @@ class Partition:
 class Classifier:
     "A mixture whose components belong to subtypes."
 
-    mixture: Mixture
+    mixture: Components
     subtypes: np.ndarray  # Of each component
 
     def predict(self, points: np.ndarray) -> np.ndarray:
@@ -57,15 +62,20 @@ class Committee:
 
     @classmethod
     def fit(
-        cls, latent: np.ndarray, labels: np.ndarray, refits: list[tuple[np.ndarray, Partition]], usual: np.ndarray
+        cls,
+        latent: np.ndarray,
+        labels: np.ndarray,
+        refits: list[tuple[np.ndarray, Partition]],  # The rows of each subsample, and the clusters found in it
+        usual: np.ndarray,  # No point like these is `far`
+        components: Callable[[np.ndarray, np.ndarray], Components] = discriminant_mixture,  # Of points and leaves
     ) -> Self:
-        "`refits` has the rows of each subsample and the clusters found in it. No point like those in `usual` is `far`."
+        "A member for each refit."
         axes = np.eye(latent.shape[1])
-        if len(axes) > AXES:
+        if len(axes) > AXES and components is discriminant_mixture:
             axes = np.linalg.svd(latent - latent.mean(axis=0), full_matrices=False)[2][:AXES].T
         self, points = cls(axes, [], np.inf), latent @ axes
         for rows, found in refits:
-            mixture = discriminant_mixture(points[rows], found.leaves)
+            mixture = components(points[rows], found.leaves)
             overlap = one_hot(found.subtypes[mixture.predict(points)]) @ one_hot(labels).T
             theirs, ours = linear_sum_assignment(overlap, maximize=True)
             matched = np.full(found.subtypes.max() + 1, -1)
@@ -75,7 +85,10 @@ class Committee:
         return self
 
     def _distance(self, latent: np.ndarray) -> np.ndarray:
-        return np.mean([it.mixture.distances(latent @ self.axes).min(axis=1) for it in self.members[:4]], axis=0)
+        gaussian = [it.mixture for it in self.members[:4] if isinstance(it.mixture, Mixture)]
+        return sum(
+            (it.distances(latent @ self.axes).min(axis=1) / len(gaussian) for it in gaussian), np.zeros(len(latent))
+        )
 
     def votes(self, latent: np.ndarray) -> np.ndarray:
         "Members by points: each member's call."

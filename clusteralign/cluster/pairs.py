@@ -107,13 +107,12 @@ def _align(job: Job, sources: dict[str, Any], onlooker: ThreadPoolExecutor) -> l
     epochs = tqdm(range(recipe.n_epochs), "Epochs", leave=False, delay=5, **quiet(job.progress))
     training = trainer.epochs()
     for epoch in epochs:
-        looking = onlooker.submit(look, trainer.mappings(), epoch) if every_epoch else None
+        looking = onlooker.submit(look, trainer.mappings(), epoch) if every_epoch and epoch else None
         for alignment, own in zip(alignments, next(training).T, strict=True):
             alignment.losses[epoch] = own
         if looking:
             looking.result()
-    if not every_epoch:
-        look(trainer.mappings(), recipe.n_epochs)
+    look(trainer.mappings(), recipe.n_epochs)
     most = 1000 if every_epoch else 250
     for alignment in alignments:
         source, scores = _spread(sources[alignment.source], most), {}
@@ -129,7 +128,7 @@ LAYERS = ("w1", "b1", "w2", "b2")
 
 def _cache_file(folder: str | Path, job: Job, name: str, source: Any) -> Path:
     "Named by a digest of everything that the result depends on."
-    digest = hashlib.sha256(repr((1, name, asdict(job.recipe), list(job.counts), job.seed)).encode())
+    digest = hashlib.sha256(repr((2, name, asdict(job.recipe), list(job.counts), job.seed)).encode())
     for values in map(sparse.csr_array, (job.target, source)):
         values = values.sorted_indices()
         for part in (values.shape, values.indptr, values.indices, values.data):

@@ -14,7 +14,6 @@ from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
 from .ensemble import dendrogram_cuts
-from .gaps import gap_test
 from .kmeans import squared_distances
 from .mixture import one_hot
 
@@ -58,7 +57,7 @@ class Tree:
 
     leaves: np.ndarray  # Each sample's label after all splits
     parents: np.ndarray  # For each split, the label that it divides
-    distinct: np.ndarray  # For each split, whether there is a gap across it
+    clean: np.ndarray  # For each split, whether it stands by itself, whatever the rest of the cohort says
     agreement: np.ndarray  # For each split, the `expected_ari` of the clusters after it
 
 
@@ -81,10 +80,10 @@ def expected_ari(H: np.ndarray, labels: np.ndarray) -> float:
 # %% ../../nbs/cluster/35_tree.ipynb #1b929bab
 def grow(
     propose: Propose,
-    points: np.ndarray,  # Samples by principal components, in which gaps and neighbours are sought
+    is_clean: Callable[[np.ndarray, np.ndarray], bool],  # Of some rows, and a mask of one side
+    points: np.ndarray,  # Samples by coordinates, in which neighbours are sought
     k: int,  # The least number of leaves
-    most: int,  # The tree goes on to this many leaves for as long as it finds distinct splits
-    rng: np.random.Generator,
+    most: int,  # The tree goes on to this many leaves for as long as it finds clean splits
 ) -> Tree:
     "Split the samples again and again."
     n, seen = len(points), spread(points, SEEN)
@@ -97,9 +96,9 @@ def grow(
         if 2 * least <= len(rows) < n:
             H = np.hstack([H, propose(rows[seen])]) / np.sqrt(np.float32(2))
         side = _extend(halve(H @ H.T, least), points[rows], seen) > 0.5
+        small = bool(side.sum() < least)
         together = whole[rows[side]].mean(axis=0) @ whole[rows[~side]].mean(axis=0)
-        graded = not gap_test(points[rows], side, rng).distinct
-        return (bool(side.sum() < least), graded, float(together)), rows[side]
+        return (small, small or not is_clean(rows[seen], side[seen]), float(together)), rows[side]
 
     leaves, waiting, made, changed = np.zeros(n, dtype=int), {}, [], [0]
     while len(made) + 1 < max(k, most):
@@ -107,10 +106,10 @@ def grow(
         if not waiting:
             break
         parent = min(waiting, key=lambda label: waiting[label][0])
-        (_, graded, _), rows = waiting.pop(parent)
-        if graded and len(made) + 1 >= k:
+        (_, blurred, _), rows = waiting.pop(parent)
+        if blurred and len(made) + 1 >= k:
             break
         leaves[rows], changed = len(made) + 1, [parent, len(made) + 1]
-        made.append((parent, not graded, expected_ari(whole, leaves)))
-    parents, distinct, agreement = np.array(made).reshape(-1, 3).T
-    return Tree(leaves, parents.astype(int), distinct.astype(bool), agreement)
+        made.append((parent, not blurred, expected_ari(whole, leaves)))
+    parents, clean, agreement = np.array(made).reshape(-1, 3).T
+    return Tree(leaves, parents.astype(int), clean.astype(bool), agreement)

@@ -46,10 +46,10 @@ class Views:
         used = {name: weight for name, weight in self.weights().items() if weight}
         return consensus([self.views[name].labels for name in used], k, rng, np.array(list(used.values())))
 
-    def scores(self, labels: np.ndarray) -> pd.DataFrame:
-        "By source, best first: its score and weight, and how far its own clusters agree with `labels`."
-        rows = [(view.silhouette, view.epoch, ari(labels, view.labels)) for view in self.views.values()]
-        table = pd.DataFrame(rows, pd.Index(self.views, name="source"), ["score", "epoch", "agreement"])
+    def scores(self) -> pd.DataFrame:
+        "By source, best first: its score, weight and epoch."
+        rows = {name: (view.silhouette, view.epoch) for name, view in self.views.items()}
+        table = pd.DataFrame.from_dict(rows, orient="index", columns=["score", "epoch"])
         table.insert(1, "weight", list(self.weights().values()))
         return table.sort_values("score", key=np.abs, kind="stable")
 

@@ -28,7 +28,7 @@ class Matrix:
     values: Any
     samples: pd.Index
     features: pd.Index
-    on_panel: bool = False  # Of mutations: a gene with no column was not sequenced
+    copy_number: pd.DataFrame | None = None  # Of a mutation table: the gains and losses that go with it
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -143,9 +143,13 @@ def as_matrix(
 
 # %% ../../nbs/core/10_frames.ipynb #815bba6b
 def as_mutations(
-    M: Any,  # Tumours by genes, in any form that `as_matrix` takes
+    M: Any,  # Tumours by genes, in any form that `as_matrix` takes; or a dict of `mutations` and `copy_number`
 ) -> Matrix:
     "View `M` as a `Matrix` whose values are a boolean CSR array."
+    if type(M) is dict:
+        if set(M) - {"copy_number"} != {"mutations"}:
+            raise InputError(f"A dict of mutations has the keys 'mutations' and 'copy_number', not {some(M)}.")
+        return replace(as_mutations(M["mutations"]), copy_number=M.get("copy_number"))
     matrix = as_matrix(M)
     values = sparse.csr_array(matrix.values if matrix.is_sparse else np.asarray(matrix.values))
     if values.dtype.kind != "b":
@@ -156,5 +160,4 @@ def as_mutations(
                 f"{values.data[wrong[0]]}. Drop genes that some tumours were not sequenced for (NaN); "
                 "for continuous data use ClusterATAC."
             )
-    on_panel = matrix.on_panel or (isinstance(M, pd.DataFrame) and M.attrs.get("panel", False))
-    return replace(matrix, values=values != 0, on_panel=on_panel)
+    return replace(matrix, values=values != 0)

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
 
@@ -62,9 +61,6 @@ class Axes:
 
     def __call__(self, values: Any) -> np.ndarray:
         return np.asarray(values @ self.loadings - self.centre)
-
-    def frame(self, values: Any) -> pd.DataFrame:
-        return pd.DataFrame(self(values), columns=[f"PC{j + 1}" for j in range(len(self.centre))])
 
 
 def fit_axes(values: Any) -> Axes:

@@ -66,6 +66,7 @@ class Reduced:
     steps: list[Step] = field(default_factory=list)  # What had to be filled in
     guesses: list[tuple[np.ndarray, np.ndarray]] = field(default_factory=list)  # Rows, and draws of their points
     columns: dict[str, np.ndarray] = field(default_factory=dict)  # More to say of each sample
+    belonging: np.ndarray | float = 1.0  # How far each is of the training cohort's cancer, from 0 to 1
 
 
 def _stacked(parts: list[np.ndarray], rows: list[np.ndarray], n_samples: int) -> np.ndarray:

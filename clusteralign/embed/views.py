@@ -41,7 +41,8 @@ class Views:
         "The views of the samples at `rows`. The first is of all features."
         whole = principal_components(self.points[rows], RANK)
         blocks = [block[rows] for block in self.features]
-        return [whole, *(view for it in blocks if not np.isnan(it[:, 0]).any() for view in feature_views(it))]
+        views = [whole, *(view for it in blocks if not np.isnan(it[:, 0]).any() for view in feature_views(it))]
+        return views + [view / (view.std(axis=0) + 0.3 * view[:, 0].std() + 1e-20) for view in views]
 
     def take(self, rows: np.ndarray) -> Views:
         "The cohort of just the samples at the sorted positions `rows`."

@@ -347,9 +347,6 @@ def read_mutations(
     if genes is None and files[1:] and (narrow := narrow_files(variants["symbol"], variants["file"].to_numpy(int))):
         message = f"{some(titles[i] for i in narrow)} may be from a gene panel: the other files have many more"
         warnings.warn(f"{message} genes. If so, pass its genes as panels=.", InputWarning, stacklevel=2)
-    on_panel = genes is not None and (
-        panels is not None or any(not name.startswith("matrix ") for name in lists) or bool(assigned)
-    )
     if genes is None and not stays.any():  # the rows of zeros need columns
         genes = sorted(variants["symbol"].dropna().unique()) or reference["symbol"].unique().tolist()
 
@@ -364,5 +361,4 @@ def read_mutations(
         classes = variants.loc[shown, ["sample", "symbol", "class"]].drop_duplicates()
         classes["sample"] = frame.index[tumours.get_indexer(classes["sample"])]
         frame.attrs["classes"] = classes.to_csv(index=False, header=["sample", "gene", "class"])
-    frame.attrs["panel"] = on_panel  # then a gene with no column is unobserved, and not wild type
     return record(frame, steps)

@@ -7,7 +7,7 @@ __all__ = ['DEPTH', 'REFITS', 'SEARCHED', 'REFITTED', 'Sample', 'Method', 'Subty
 
 # %% ../../nbs/models/10_base.ipynb #1c19c938
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from functools import partial
 from pathlib import Path
@@ -19,9 +19,11 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from ..cluster.confidence import Classifier, Committee, Cut, Partition
+from ..cluster.confidence import Classifier, Committee, Components, Cut, Partition
+from ..cluster.ensemble import parts_few_neighbours
+from ..cluster.gaps import gap_test
 from ..cluster.kmeans import size_order
-from ..cluster.mixture import Mixture, discriminant_mixture
+from ..cluster.mixture import discriminant_mixture
 from ..cluster.null import likelihood_gain, null_scores
 from clusteralign.cluster.refits import (
     PAIRED,
@@ -71,9 +73,26 @@ class Method(ClusterMixin, BaseEstimator):
 
     def _partition(
         self, sample: Any, latent: np.ndarray, counts: list[int], rng: np.random.Generator
-    ) -> Mapping[int, np.ndarray | Mixture]:
+    ) -> Mapping[int, np.ndarray | Components]:
         "For each K in `counts`, the labels of `sample`, or a mixture that gives them."
         raise NotImplementedError
+
+    def _is_clean(self, sample: Any, rows: np.ndarray, side: np.ndarray) -> bool:
+        "Whether a split of the samples at `rows` stands by itself."
+        return parts_few_neighbours(sample.points[rows], side)
+
+    def _is_distinct(self, sample: Any, rows: np.ndarray, side: np.ndarray) -> bool:
+        "Whether it parts two kinds of sample, and does not just cut a continuum."
+        return gap_test(sample.points[rows], side, self._rng(5)).distinct
+
+    def _gain(self, points: np.ndarray, labels: np.ndarray) -> float:
+        "How much better `labels` describe `points` than one cluster does."
+        return likelihood_gain(points, labels)
+
+    @property
+    def _components(self) -> Callable[[np.ndarray, np.ndarray], Components]:
+        "What makes a classifier from latent vectors and their labels."
+        return discriminant_mixture
 
     def _rng(self, *stream: int) -> np.random.Generator:
         return np.random.default_rng([self.seed_, *stream])
@@ -81,15 +100,16 @@ class Method(ClusterMixin, BaseEstimator):
     def _search(
         self, sample: Sample, latent: np.ndarray, counts: list[int], rng: np.random.Generator, most: int = 0
     ) -> tuple[dict[int, Partition], Tree | None]:
-        "The clusters at each K in `counts`, and their tree. It goes on to `most` leaves while its splits are distinct."
+        "The clusters at each K in `counts`, and their tree. It goes on to `most` leaves while its splits are clean."
         if self.hierarchical:
-            tree = grow(partial(self._propose, sample, latent, rng), sample.points, max(counts), most, rng)
+            propose, is_clean = partial(self._propose, sample, latent, rng), partial(self._is_clean, sample)
+            tree = grow(propose, is_clean, sample.points, max(counts), most)
             return {
                 k: Partition(tree.leaves, ancestors(tree.parents, k)) for k in range(1, len(tree.parents) + 2)
             }, tree
         partitions = {}
         for k, found in self._partition(sample, latent, counts, rng).items():
-            mixture, labels = (found, found.predict(latent)) if isinstance(found, Mixture) else (None, found)
+            mixture, labels = (None, found) if isinstance(found, np.ndarray) else (found, found.predict(latent))
             used, leaves = np.unique(labels, return_inverse=True)
             partitions[k] = Partition(leaves, np.arange(len(used)), mixture if len(used) == k else None)
         return partitions, None
@@ -110,12 +130,16 @@ class Subtyper(Method):
     data_kind: ClassVar[str] = "matrix"  # Or "mutations"
     saved: ClassVar[tuple[str, ...]] = ()  # The fitted attributes that `save` keeps, beside those that all have
     most_subtypes: ClassVar[int] = 30  # The largest K that "auto" tries
-    keeps_labels: ClassVar[bool] = False  # Whether `labels_` stays as found, where `predict` cannot repeat it
+    keeps_labels = False  # Whether `labels_` stays as found, where `predict` cannot repeat it
     selection = "stability"  # Anything else spares the fit from embedding its subsamples afresh
 
     n_clusters: int | Iterable[int] | str
     labels_: np.ndarray
     intake_: list[Step]
+
+    def prepare(self, X: Any) -> Any:
+        "`X` in the form that this model works on. Every method takes the result in place of `X`."
+        raise NotImplementedError
 
     def _locate(self, X: Data, **options: Any) -> Reduced:
         "New samples in the latent space."
@@ -149,7 +173,7 @@ class Subtyper(Method):
             found, tree = self._search(sample, latent, wanted, self._rng(1), max(counts))
             classifiers, labels = {}, {}
             for k, partition in found.items():
-                mixture = partition.mixture or discriminant_mixture(latent, partition.leaves)
+                mixture = partition.mixture or self._components(latent, partition.leaves)
                 called = Classifier(mixture, partition.subtypes).predict(cohort.points)
                 if self.keeps_labels:
                     called[rows] = partition.labels
@@ -167,13 +191,15 @@ class Subtyper(Method):
             refits = list(subsample(refit, n, size, REFITS, rng))
             self.cuts_, votes, scores = {}, {}, {}
             for k, classifier in classifiers.items():
-                committee = Committee.fit(latent, labels[k][rows], [(part, it[k]) for part, it in refits], points)
+                at_k = [(part, it[k]) for part, it in refits]
+                committee = Committee.fit(latent, labels[k][rows], at_k, points, self._components)
                 self.cuts_[k], votes[k] = Cut(classifier, committee), committee.votes(points)
                 scores[k] = cluster_scores(points, labels[k][rows], votes[k] if whole else None)
         self.scores_ = pd.DataFrame(scores.values(), pd.Index(scores, name="k")).assign(tried=np.isin([*scores], tried))
         self.splits_ = pd.DataFrame()
         if tree is not None:
-            self.splits_ = split_table(tree, classifier.mixture.predict(cohort.points), rows, votes)
+            leaves = classifier.mixture.predict(cohort.points)
+            self.splits_ = split_table(tree, leaves, rows, votes, partial(self._is_distinct, sample))
         self._cohort, self._labels, self.intake_ = cohort, pd.DataFrame(labels, cohort.samples), cohort.steps
         self.refitted_ = {"count": REFITS, "size": size, "of": n}
         return self._select(choose_k(self.scores_.loc[tried], self.splits_))
@@ -199,6 +225,7 @@ class Subtyper(Method):
     def _table(self, cohort: Reduced, labels: np.ndarray) -> pd.DataFrame:
         committee = self.cuts_[self.n_clusters_].committee
         confidence, far = committee.confidence(cohort.points, labels), committee.far(cohort.points)
+        confidence *= cohort.belonging
         for rows, draws in cohort.guesses:
             confidence[rows] = np.mean([committee.confidence(points, labels[rows]) for points in draws], axis=0)
             far[rows] = False  # Predicted coordinates may well fall between subtypes
@@ -286,7 +313,7 @@ class Subtyper(Method):
         counts = [2, 3, 4] if len(self.k_scores_) > 1 else [self.n_clusters_]
 
         def scores(sample: Sample) -> list[float]:
-            return [likelihood_gain(sample.points, it.labels) for it in self._refit(sample, counts, rng).values()]
+            return [self._gain(sample.points, it.labels) for it in self._refit(sample, counts, rng).values()]
 
         with threadpool_limits(1, "blas"):
             return null_scores(scores(sample), lambda: scores(sample.null(rng)), n_null)
@@ -296,7 +323,7 @@ class Subtyper(Method):
         check_is_fitted(self)
         tried, k, text = self.scores_.index[self.scores_["tried"]], self.n_clusters_, self._describe()
         if self.refitted_:
-            what = "The whole method" if "stability" in self.scores_ else "The clustering step"
+            what = "Everything after preprocessing" if "stability" in self.scores_ else "The clustering step"
             text += " {} was repeated on {count} random subsets of {size} of {of} samples; ".format(
                 what, **self.refitted_
             )
@@ -305,7 +332,7 @@ class Subtyper(Method):
             return f"{text} The number of subtypes was set to {k}."
         rule = "the Davies-Bouldin index" + " together with stability in the refits" * ("stability" in self.scores_)
         if not self.splits_.empty:
-            rule = "agreement with the ensemble, gaps across the splits, and their stability in the refits"
+            rule = "its expected adjusted Rand index with the consensus (Fritsch and Ickstadt 2009), and then by any further clean splits"
         return f"{text} K = {k} was chosen among {len(tried)} values from {tried.min()} to {tried.max()} by {rule}, without survival data."
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:

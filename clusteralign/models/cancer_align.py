@@ -6,40 +6,62 @@
 __all__ = ['CancerAlign']
 
 # %% ../../nbs/models/30_cancer_align.ipynb #91b8e49e
-from collections import abc
+from collections.abc import Iterable
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
+from ..cluster.agreement import ari
+from ..cluster.alignment import CLASSES, Sources, fit_sources
 from ..cluster.pairs import Job, align_sources
 from ..cluster.views import collect
-from ..core.frames import as_mutations
+from ..core.frames import Matrix, MatrixLike
 from ..core.intake import InputError, check_count
-from ..embed.geometry import Axes, check_pairwise, dense, distance_rows, fit_axes
-from ..embed.mapping import LOSSES, Mapping, Recipe, blend, check_amount
-from .mutation_base import MutationSubtyper
-from ..preprocess.cohorts import gather
-from ..preprocess.panel import Panel, make_features
+from ..embed.geometry import check_pairwise, dense, fit_axes
+from ..embed.mapping import LOSSES, Blend, Recipe, check_amount
+from .mutation_base import MutationSubtyper, Tables, Tumours
+from ..preprocess.background import fit_background
+from ..preprocess.cohorts import Cohorts, gather
+from ..preprocess.drivers import source_features
+from ..preprocess.events import fit_events
 
 # %% ../../nbs/models/30_cancer_align.ipynb #837a03eb
 class CancerAlign(MutationSubtyper):
-    "Find subtypes in a table of tumours by mutated genes."
+    """Find subtypes in a table of tumours by mutated genes.
 
-    saved = (*MutationSubtyper.saved, "mappings_", "borrowed_", "source_scores_", "losses_")
-    parts = (*MutationSubtyper.parts, Mapping)
+    n_clusters: a number, several to choose from, or "auto" for 2 to 6.
+    n_genes: the most driver genes to keep. None keeps every gene and aligns by a network, as `paper` does.
+    network: an edge list of genes. Neighbours may count as one event.
+    n_sources: how many of the best sources to keep; None weighs them all.
+    borrow: how many tumours a source that fits perfectly is worth; 0 leaves the sources out of the clustering.
+    refine: label as `predict` does. False keeps the consensus.
+    hidden, residual, n_epochs, epoch_size, batch_size, learning_rate, anneal, adversarial_weight, cycle_weight,
+    completion_weight, keep_epoch: the fields of `Recipe`, which trains the networks if `n_genes` is None.
+    cache: a folder that keeps each trained network, so that a fit can resume.
+    n_jobs: workers for the networks, as in joblib.
+    device: where they train; "auto" takes a CUDA GPU if there is one.
+    progress: whether they show a bar.
+    random_state: the seed, or None for a fresh one.
+
+    >>> model = ca.CancerAlign().fit(ca.read_mutations("cohort.maf.gz"))
+    """
+
+    saved = (*MutationSubtyper.saved, "sources_", "source_scores_", "losses_")
 
     def __init__(
         self,
-        n_clusters: Any = "auto",  # A number, several to choose from, or "auto" for 2 to 6
+        n_clusters: int | Iterable[int] | str = "auto",
         *,
-        n_genes: int | None = 40,  # The most driver genes to keep; None for every gene, unweighted
-        n_sources: int | None = None,  # Keep this many of the best sources; None weighs them all
-        hidden: int = 32,  # This and the next ten are the fields of `Recipe`
+        n_genes: int | None = 40,
+        network: pd.DataFrame | None = None,
+        n_sources: int | None = None,
+        borrow: float | None = 50,
+        refine: bool = True,
+        hidden: int = 32,
         residual: bool = True,
         n_epochs: int = 20,
         epoch_size: int | None = 640,
@@ -50,15 +72,13 @@ class CancerAlign(MutationSubtyper):
         cycle_weight: float = 0.5,
         completion_weight: float = 1.0,
         keep_epoch: str = "last",
-        borrow: float | None = 50,  # How many tumours the mappings are worth; None takes the mapped tumours whole
-        refine: bool = True,  # Label as `predict` does (by centres if `n_genes` is None); False keeps the consensus
-        cache: str | Path | None = None,  # A folder that keeps each finished source, so that a fit can resume
-        n_jobs: int | None = None,  # Workers for the sources, as in joblib
-        device: str = "auto",  # "auto" takes a CUDA GPU if there is one
+        cache: str | Path | None = None,
+        n_jobs: int | None = None,
+        device: str = "auto",
         progress: bool = True,
-        random_state: int = 0,
+        random_state: int | None = 0,
     ):
-        self.n_clusters, self.n_genes, self.n_sources = n_clusters, n_genes, n_sources
+        self.n_clusters, self.n_genes, self.network, self.n_sources = n_clusters, n_genes, network, n_sources
         self.hidden, self.residual, self.keep_epoch = hidden, residual, keep_epoch
         self.borrow, self.refine = borrow, refine
         self.n_epochs, self.epoch_size, self.batch_size = n_epochs, epoch_size, batch_size
@@ -68,128 +88,162 @@ class CancerAlign(MutationSubtyper):
         self.progress, self.random_state = progress, random_state
 
     @classmethod
-    def paper(cls, n_clusters: Any = range(2, 7), **changes: Any) -> Self:
+    def paper(cls, n_clusters: int | Iterable[int] = range(2, 7), **changes: Any) -> Self:
         "The published settings. Pass `cache=` a folder: a fit against 23 sources takes about half an hour."
         published = asdict(Recipe()) | {"n_genes": None, "n_sources": 5, "borrow": None, "refine": False}
         return cls(n_clusters).set_params(**published | changes)
 
     @property
+    def hierarchical(self) -> bool:  # type: ignore[override]
+        return self.n_genes is not None
+
+    @property
+    def keeps_labels(self) -> bool:  # type: ignore[override]
+        return not self.refine
+
+    @property
+    def selection(self) -> str:  # type: ignore[override]
+        return "stability" if self.hierarchical else "davies_bouldin"
+
+    @property
     def recipe(self) -> Recipe:
-        "The parameters that train a mapping."
+        "The parameters that train a network."
         return Recipe(**{field.name: getattr(self, field.name) for field in fields(Recipe)})
 
     def job(self, target: Any, counts: list[int]) -> Job:
-        "These settings, for aligning a target's features."
-        return Job(target, self.recipe, counts, self.random_state, self.device, self.progress)
+        "These settings, for training networks from a target's genes."
+        return Job(target, self.recipe, counts, self.seed_, self.device, self.progress)
 
     def fit(
         self,
-        X: Any,  # Tumours by genes, true where mutated
-        y: None = None,  # Ignored
+        X: MatrixLike,
+        y: None = None,
         *,
-        sources: abc.Mapping[str, Any] | None = None,  # Other cohorts by name; the 24 TCGA cohorts if not given
+        sources: Tables | None = None,
+        copy_number: pd.DataFrame | None = None,
     ) -> Self:
-        "Map the tumours through each source, cluster them there, and take the consensus."
-        recipe = self.recipe
-        for name in "n_genes", "n_sources":
+        """Align the tumours `X`, true where mutated, to each source, and take the consensus. `y` is ignored.
+
+        sources: other cohorts by name; the 24 TCGA cohorts if not given.
+        copy_number: gains and losses of the same tumours, as from `read_copy_number`. `assign` then needs them too.
+        """
+        self.recipe  # noqa: B018 (it checks its fields)
+        for name, check in {"n_genes": check_count, "n_sources": check_count, "borrow": check_amount}.items():
             if getattr(self, name) is not None:
-                check_count(name, getattr(self, name))
-        if self.borrow is not None:
-            check_amount("borrow", self.borrow)
-        matrix, cohorts, counts = self._start(X, sources)
+                check(name, getattr(self, name))  # type: ignore[operator]
+        both = X if copy_number is None else {"mutations": X, "copy_number": copy_number}
+        matrix, cohorts, counts = self._gather(both, sources)
+        if self.n_genes is None and (matrix.copy_number is not None or self.network is not None):
+            raise InputError("copy_number= and network= need driver events. Use the default in place of paper().")
         if not cohorts.sources:
             raise InputError("CancerAlign needs a source. Leave out `sources` to use the TCGA cohorts.")
-        if self.n_genes is None or recipe.keep_epoch == "balanced":
-            check_pairwise(matrix.shape[0])
+        self.losses_ = pd.DataFrame()
+        self.sources_: Sources | None = None
+        labels = (self._by_classes if self.n_genes else self._by_networks)(matrix, cohorts, counts)
+        self.source_labels_ = pd.DataFrame(labels, cohorts.samples).reindex(matrix.samples)
+        agreement = self.source_labels_.apply(lambda own: ari(self.labels_, own.to_numpy()))
+        self.source_scores_ = self.source_scores_.assign(agreement=agreement).rename_axis("source")
+        return self
 
-        panel, target, others = make_features(cohorts, self.n_genes)
+    def _by_classes(self, matrix: Matrix, cohorts: Cohorts, counts: list[int]) -> dict[str, np.ndarray]:
+        self.events_, others = fit_events(cohorts, self.n_genes or 0, self.network, matrix.copy_number)
+        borrow = max(len(other) for other in others.values()) if self.borrow is None else self.borrow
+        points = {name: features.to_numpy() for name, features in others.items()}
+        self.sources_ = fit_sources(points, CLASSES, borrow, self.n_sources)
+        self._finish(matrix, cohorts, counts)
+        target, k = (
+            self.latent_.loc[cohorts.samples].to_numpy(),
+            int(np.clip(self.n_clusters_, CLASSES[0], CLASSES[-1])),
+        )
+        scores = pd.Series(self.sources_.scores(target))
+        worth = pd.Series(self.sources_.worth(target, self.n_sources)).reindex(scores.index, fill_value=0)
+        self.source_scores_ = pd.DataFrame({"score": scores, "weight": worth / (worth.sum() + len(target))})
+        views = self.sources_.views(target, self.sources_.worth(target, None), [k]).reshape(len(scores), k, -1)
+        return dict(sorted(zip(scores.index, views.argmax(axis=1), strict=True), key=lambda it: it[0]))
+
+    def _by_networks(self, matrix: Matrix, cohorts: Cohorts, counts: list[int]) -> dict[str, np.ndarray]:
+        check_pairwise(matrix.shape[0])
+        target, others = cohorts.genes_as_numbers()
         job = self.job(target, counts)
         views, losses = collect(align_sources(job, others, self.cache, self.n_jobs), self.n_sources)
-        self.borrowed_ = 1.0 if self.borrow is None else self.borrow / (self.borrow + matrix.shape[0])
-        spaces, points = {}, {}
-        for k in counts:
-            mapped = self._move(views[k].mappings(), target)
-            spaces[k] = space = panel or fit_axes(mapped)
-            points[k] = space(mapped) if isinstance(space, Axes) else mapped
-        proposals = {k: views[k].consensus(k, job.rng("", k)) for k in counts}
-        k, labels = self._choose(points, proposals, self.refine)
-
-        self.space_, self.mappings_ = spaces[k], views[k].mappings()
-        self.source_scores_ = views[k].scores(labels[k])
-        self.source_labels_ = pd.DataFrame(
-            {name: view.labels for name, view in views[k].views.items()}, cohorts.samples
-        ).reindex(matrix.samples)
+        blend = Blend(views[counts[0]].mappings())
+        self.moves_ = [blend, fit_axes(blend(target))]
         self.losses_ = pd.DataFrame(losses, pd.RangeIndex(1, len(losses) + 1, name="epoch"), LOSSES).loc[
             :, losses.any(0)
         ]
-        self._finish(matrix, cohorts, k, labels)
-        return self
+        self._finish(matrix, cohorts, counts, {k: views[k].consensus(k, job.rng("", k)) for k in counts})
+        self.source_scores_ = views[self.n_clusters_].scores()
+        return {name: view.labels for name, view in views[self.n_clusters_].views.items()}
 
     @property
-    def _mixes(self) -> bool:
-        return self.refine and self.n_genes is not None
+    def _blend(self) -> Blend:
+        return next((move for move in self.moves_ if isinstance(move, Blend)), Blend({}))
 
-    def _move(self, mappings: dict[str, tuple[Mapping, float]], features: Any) -> np.ndarray:
-        mapped = blend(mappings.values(), features)
-        return mapped if self.borrowed_ == 1 else self.borrowed_ * mapped + (1 - self.borrowed_) * dense(features)
+    def _propose(self, sample: Tumours, latent: np.ndarray, rng: np.random.Generator, rows: np.ndarray) -> np.ndarray:
+        return (self.sources_ or Sources(CLASSES)).consensus(latent[rows])
 
-    def _embed(self, mutations: sparse.csr_array) -> pd.DataFrame:
-        if isinstance(self.space_, Panel):
-            return pd.DataFrame(self._move(self.mappings_, self.space_(mutations)), columns=self.space_.names)
-        return self.space_.frame(self._move(self.mappings_, mutations.astype(np.float32)))
+    def aligned(self, X: MatrixLike, source: str | None = None, *, sources: Tables | None = None) -> pd.DataFrame:
+        """The target, the mapped target and a source in the same features. The index level `kind` tells them apart.
 
-    def _cluster(self, points: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
-        if self.keep_epoch == "balanced" and not self._mixes:
-            points = distance_rows(points)
-        return super()._cluster(points, k, rng)
-
-    def aligned(
-        self,
-        X: Any,  # The data that the model was fitted on
-        source: str | None = None,  # One of the sources in use; the best if not given
-        *,
-        sources: abc.Mapping[str, Any] | None = None,  # As given to `fit`
-    ) -> pd.DataFrame:
-        "The target, the mapped target and a source in the same features. The index level `kind` tells them apart."
-        check_is_fitted(self, "n_clusters_")
-        source = self.source_scores_.index[0] if source is None else source
-        cohorts = gather(matrix := as_mutations(X), sources)
-        panel, target, others = make_features(cohorts, self.n_genes)
-        target = target[cohorts.samples.get_indexer(matrix.samples)]
-        if source not in self.mappings_ or source not in others:
-            raise InputError(
-                f"{source!r} must be among `sources`, and among those in use: {', '.join(self.mappings_)}."
-            )
-        names = panel.names if panel else self.assay_.genes
-        if list(names) != list(self.space_.names if isinstance(self.space_, Panel) else self.assay_.genes):
+        `X` and `sources` are as given to `fit`. `source` is one of the sources in use; by default the best.
+        """
+        check_is_fitted(self)
+        cohorts, mappings = gather(matrix := self.prepare(X), sources), self._blend.mappings
+        usable = [
+            name
+            for name in self.source_scores_.index
+            if name in cohorts.sources and (self.sources_ or name in mappings)
+        ]
+        if (source := source or next(iter(usable), "")) not in usable:
+            raise InputError(f"{source!r} must be among `sources`, and among those in use: {', '.join(usable)}.")
+        if not cohorts.genes[cohorts.target.sequenced].equals(self.assay_.genes):
             raise InputError("Pass the same tumours and sources as were given to `fit`.")
-        kinds = {"target": target, "mapped target": self.mappings_[source][0](target), "source": others[source]}
-        frames = {kind: pd.DataFrame(dense(values), columns=names) for kind, values in kinds.items()}
-        return pd.concat(frames, names=["kind", "row"])
+        if self.events_:
+            target = self.events_(matrix, matrix.copy_number)[0].to_numpy()
+            other = source_features(self.events_.drivers, cohorts, fit_background(cohorts))[source]
+            names, other = self.events_.names, other.reindex(columns=self.events_.names).fillna(0).to_numpy()
+        else:
+            target, names = self._genes(self.assay_.read(matrix)[0]), list(self.assay_.genes)
+            other = cohorts.genes_as_numbers()[1][source]
+        mapped = self.sources_.mapped(target, source) if self.sources_ else target
+        for move in self.moves_ if self.events_ else self.moves_[:1]:
+            mapped = Blend({source: (mappings[source][0], 1)})(mapped) if isinstance(move, Blend) else move(mapped)
+        kinds = {"target": target, "mapped target": mapped, "source": other}
+        return pd.concat(
+            {kind: pd.DataFrame(dense(it), columns=names) for kind, it in kinds.items()}, names=["kind", "row"]
+        )
 
-    def describe(self) -> str:
-        "What was run, in sentences for a methods section."
-        check_is_fitted(self, "n_clusters_")
-        features = f"all {len(self.assay_.genes):,} genes"
-        if isinstance(panel := self.space_, Panel):
-            features = f"{len(panel.table)} likely driver genes, weighted by their excess over the passenger rate"
-            if threshold := panel.hypermutation.threshold:
-                features += f", and by hypermutation (more than {threshold:.0f} mutated genes)"
+    def _describe(self) -> str:
+        names = sorted(self.source_scores_.index)
+        cohorts = f"each of {len(names)} source cohorts ({', '.join(names)})"
+        features = (
+            self.events_.describe()
+            if self.events_
+            else f"Tumours were described by all {len(self.assay_.genes):,} genes."
+        )
+        if self.sources_:
+            return (
+                f"{features} They were aligned to latent classes of {cohorts}, which then served as a prior for latent class "
+                f"models of the tumours with {CLASSES[0]} to {CLASSES[-1]} classes. The sources had "
+                f"{self.source_scores_['weight'].sum():.0%} of the weight in the consensus of those models, and the tumours "
+                "alone the rest. The consensus was split in two by average linkage, and computed again within each part."
+            )
         terms = {
             "adversarial": self.adversarial_weight,
-            "cycle": self.cycle_weight,
+            "displacement": self.cycle_weight,
             "completion": self.completion_weight,
         }
         losses = ", ".join(f"{name} {weight:g}" for name, weight in terms.items() if weight)
         epoch = "the last" if self.keep_epoch == "last" else "the one with the largest smallest cluster"
-        names = sorted(self.source_scores_.index)
-        used = f"the {len(self.mappings_)} sources with silhouette nearest zero"
-        ending = "refined as a mixture of mutation profiles" if self._mixes else "relabelled by the nearest centre"
+        used = (
+            f"the {self.n_sources} sources with silhouette nearest zero"
+            if self.n_sources
+            else "all sources, weighted by silhouette"
+        )
+        share = self._blend.share
         return (
-            f"Tumours were described by {features}. They were "
-            f"mapped into each of {len(names)} source cohorts ({', '.join(names)}) "
-            f"by a network trained for {self.n_epochs} epochs, of which {epoch} was kept (loss weights: {losses}; seed "
-            f"{self.random_state}), and clustered there by K-means. The consensus was taken over "
-            f"{used if self.n_sources else 'all sources, weighted by silhouette'}"
-            f"{f', and {ending}' if self.refine else ''}. {self._describe_k()}"
+            f"{features} They were mapped into {cohorts} by a network trained for {self.n_epochs} epochs, of which {epoch} was "
+            f"kept (loss weights: {losses}), and clustered there by K-means. The consensus was taken over {used}."
+            + f" Each tumour was moved {share:.0%} of the way to its mean image."
+            * (share < 1)
         )

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..cluster.latent_classes import bins
 from .schema import Record
 
 # %% ../../nbs/models/04_migration.ipynb #22863af0
@@ -31,10 +32,82 @@ def _matrix_cut(fitted: dict[str, Any]) -> Record:
     return Record("Cut", {"classifier": _classifier(fitted.pop("mixture_")), "committee": committee})
 
 
+def _events(panel: dict[str, Any], assay: Record) -> Record:
+    table, panel["hypermutation"].fields["of_passengers"] = panel["table"], False
+    genes, events = (
+        table.assign(event=table.index, column=panel["columns"]),
+        table[["driver", "passenger", "probability", "driving_share"]],
+    )
+    drivers = Record(
+        "Drivers", {"genes": genes, "events": events, "scale": panel["scale"], "hypermutation": panel["hypermutation"]}
+    )
+    return Record("Events", {"assay": assay, "drivers": drivers, "origins": None, "changes": None, "imputation": None})
+
+
+def _axes(loadings: np.ndarray) -> Record:
+    return Record("Axes", {"loadings": loadings, "centre": np.zeros(loadings.shape[1])})
+
+
+def _profiles(profiles: Record) -> Record:
+    rates, shares = profiles.fields["rates"], profiles.fields["shares"]
+    times = np.r_[np.ones(rates.shape[1] - 1), 4]
+    weights = np.c_[
+        times * np.log(rates / (1 - rates)), 0 * shares, 0 * shares, np.log1p(-rates) @ times + np.log(shares)
+    ]
+    return Record(
+        "Classifier", {"mixture": Record("Classes", {"weights": weights}), "subtypes": np.arange(len(shares))}
+    )
+
+
+def _centres(means: np.ndarray, variance: float) -> Record:
+    whiteners = np.eye(means.shape[1])[None] / np.sqrt(variance)
+    return _classifier(
+        Record("Mixture", {"shares": np.full(len(means), 1 / len(means)), "means": means, "whiteners": whiteners})
+    )
+
+
+def _mutation_cut(fitted: dict[str, Any]) -> Record:
+    assay, space, placer = fitted["assay_"], fitted.pop("space_"), fitted.pop("placer_").fields
+    assay.fields |= {"common": assay.fields["common"].index, "highest_burden": np.inf}
+    moves = (
+        [Record("Blend", {"mappings": fitted["mappings_"], "share": fitted["borrowed_"]})]
+        if "mappings_" in fitted
+        else []
+    )
+    fitted |= {"events_": None, "sources_": None, "moves_": moves}
+    if space is not None and space.type == "Panel":
+        scales = np.r_[np.ones(len(space.fields["table"])), 2]  # Hypermutation counted double, and burden not at all
+        fitted["events_"], back = _events(space.fields, assay), np.c_[np.diag(1 / scales), 0 * scales]
+        fitted["moves_"] = [_axes(np.linalg.pinv(back)), *moves, *[_axes(back)] * ("profiles" in placer)]
+    elif space is not None:
+        moves.append(space)
+    if "profiles" in placer:
+        classifier, members, width = (
+            _profiles(placer["profiles"]),
+            [*map(_profiles, placer["resampled"])],
+            back.shape[1],
+        )
+    else:
+        classifier, *members = (
+            _centres(means, placer["variance"]) for means in (placer["centres"], *placer["resampled"])
+        )
+        width = placer["centres"].shape[1]
+    if "edges_" in fitted:
+        classifier.fields = {
+            "mixture": Record("Classes", {"weights": bins(fitted["edges_"]).weights}),
+            "subtypes": fitted["bin_labels_"],
+        }
+    committee = Record("Committee", {"axes": np.eye(width), "members": members, "reach": np.inf})
+    return Record("Cut", {"classifier": classifier, "committee": committee})
+
+
 def _from_1(state: dict[str, Any]) -> dict[str, Any]:
     fitted = state["fitted"]
     k, scores = fitted["n_clusters_"], fitted.pop("k_scores_").drop(columns="chosen").assign(tried=True)
-    fitted |= {"cuts_": {k: _matrix_cut(fitted)}, "subtypes_": [f"C{label + 1}" for label in range(k)]}
+    fitted |= {
+        "cuts_": {k: _matrix_cut(fitted) if "reducer_" in fitted else _mutation_cut(fitted)},
+        "subtypes_": [f"C{label + 1}" for label in range(k)],
+    }
     fitted |= {
         "scores_": scores,
         "splits_": pd.DataFrame(),

@@ -9,13 +9,22 @@ __all__ = ['FORMAT', 'VERSION', 'RECORDS', 'Record']
 from dataclasses import dataclass
 from typing import Any
 
+from ..cluster.alignment import Sources
 from ..cluster.confidence import Classifier, Committee, Cut
+from ..cluster.latent_classes import Classes, Mixtures
 from ..cluster.mixture import Mixture
 from ..embed.block import Block
 from ..embed.encoder import Encoder
+from ..embed.geometry import Axes
+from ..embed.mapping import Blend, Mapping
 from ..embed.projection import Projection
 from ..embed.reducer import Reducer
+from ..preprocess.assay import Assay, Origins
 from ..preprocess.batch import Batch, Batches
+from ..preprocess.burden import Hypermutation
+from ..preprocess.copy_number import CopyNumber
+from ..preprocess.drivers import Drivers
+from ..preprocess.events import Events
 from ..preprocess.normalise import Preprocessor
 from ..preprocess.shared_groups import SharedGroups
 
@@ -35,6 +44,18 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Classifier": (Classifier, "mixture subtypes"),
     "Committee": (Committee, "axes members reach"),
     "Cut": (Cut, "classifier committee"),
+    "Assay": (Assay, "genes common median_burden highest_burden"),
+    "Origins": (Origins, "columns drivers passengers"),
+    "Hypermutation": (Hypermutation, "threshold slope of_passengers"),
+    "Drivers": (Drivers, "genes events scale hypermutation"),
+    "CopyNumber": (CopyNumber, "events"),
+    "Events": (Events, "assay drivers origins changes imputation"),
+    "Mapping": (Mapping, "w1 b1 w2 b2 residual"),
+    "Blend": (Blend, "mappings share"),
+    "Axes": (Axes, "loadings centre"),
+    "Classes": (Classes, "weights"),
+    "Mixtures": (Mixtures, "sizes totals trials"),
+    "Sources": (Sources, "counts classes n_tumours borrow n_best"),
 }
 
 

@@ -95,6 +95,11 @@ class Cohorts:
         "A cohort's mutations in the genes that the target was sequenced for."
         return cohort.mutations[:, np.flatnonzero(self.target.sequenced)]
 
+    def genes_as_numbers(self) -> tuple[sparse.csr_array, dict[str, sparse.csr_array]]:
+        "The target and each source in those genes, as 0 and 1."
+        sources = {name: self.on_assay(source).astype(np.float32) for name, source in self.sources.items()}
+        return self.on_assay(self.target).astype(np.float32), sources
+
 
 def as_sources(sources: Mapping[str, Any] | None) -> dict[str, Matrix]:
     "`sources` as sparse tables in the order of their names; the TCGA cohorts if it is None."
@@ -180,11 +185,10 @@ def gather(
     placed = {name: on_axis(by_name(table), genes) for name, table in tables.items()}
     recognised = _recognised(genes, np.any([np.zeros_like(listed), *(also for _, also in placed.values())], axis=0))
     others = {
-        name: Cohort(theirs, also if tables[name].on_panel else sequenced_genes(theirs, also) & recognised)
-        for name, (theirs, also) in placed.items()
+        name: Cohort(theirs, sequenced_genes(theirs, also) & recognised) for name, (theirs, also) in placed.items()
     }
     distinct, pairs = one_each(mutations, target.samples)
-    ours = Cohort(mutations, listed if target.on_panel else sequenced_genes(mutations[distinct], listed))
+    ours = Cohort(mutations, sequenced_genes(mutations[distinct], listed))
     cohorts = Cohorts(genes, ours, others, excluded, target.samples, distinct)
     _warn(cohorts, pairs)
     return cohorts

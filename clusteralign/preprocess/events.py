@@ -42,6 +42,18 @@ class Events:
     changes: CopyNumber | None = None
     imputation: np.ndarray | None = None  # The drivers' features and a constant, by changes
 
+    @property
+    def names(self) -> list[str]:
+        "The features: driver events, then gains and losses, then burden."
+        return [*self.drivers.events.index, *(self.changes.events.index if self.changes else []), *BURDEN]
+
+    def describe(self) -> str:
+        "A sentence for a methods section."
+        text = f"Tumours were described by {len(self.drivers.events)} events in {len(self.drivers.genes)} likely driver genes, "
+        text += "weighted by their excess over the passenger rate"
+        text += f", by {len(self.changes.events)} recurrent gains and losses" if self.changes else ""
+        return f"{text}, and by their burden of other mutations."
+
     def __call__(self, M: Any, copy_number: Any = None) -> tuple[pd.DataFrame, pd.DataFrame]:
         "The features, and by tumour: `burden`, `drivers`, `hypermutated`, how far it `belongs`, and `unlike`."
         matrix = as_mutations(M)
@@ -61,6 +73,7 @@ class Events:
                 seen = self.changes(copy_number)
                 rows = _rows(matrix.samples, seen.index)
                 values[rows >= 0] = seen.to_numpy()[rows[rows >= 0]]
+            about["drivers"] += (values > 0.5).sum(axis=1)
             changes, unlike = pd.DataFrame(values, matrix.samples, self.changes.events.index), unlike | (rows < 0)
             features = pd.concat([features.drop(columns=BURDEN), changes, features[BURDEN]], axis=1)
         return features, pd.DataFrame(about | {"unlike": unlike | (belongs < 0.2)}, matrix.samples)
@@ -91,8 +104,9 @@ def fit_events(
         x = np.c_[drivers(cohorts.on_assay(cohorts.patients)), np.ones(len(rows))][rows >= 0]
         imputation = np.linalg.solve(x.T @ x + np.eye(x.shape[1]), x.T @ changes(calls).to_numpy())
         events = replace(events, changes=changes, imputation=imputation)
-    names = [*drivers.events.index, *(events.changes.events.index if events.changes else []), *BURDEN]
-    return events, {name: x.reindex(columns=names) for name, x in source_features(drivers, cohorts, background).items()}
+    return events, {
+        name: x.reindex(columns=events.names) for name, x in source_features(drivers, cohorts, background).items()
+    }
 
 # %% ../../nbs/preprocess/50_events.ipynb #b1c367d4
 def event_kind(matrix: Matrix, name: str = "") -> str | None:

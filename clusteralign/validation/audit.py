@@ -116,7 +116,7 @@ class Audit(Result):
 def as_data(X: Any, model: Subtyper | None = None) -> Prepared | Matrix:
     "A matrix or several, prepared as `model` would; or a `Matrix` of mutations."
     if model is not None:
-        return as_mutations(X) if model.data_kind == "mutations" else model.prepare(X)
+        return model.prepare(X)
     if not isinstance(X, Prepared | Mapping):
         X = as_matrix(X)
         if all(np.isin(X.block(span), [0, 1]).all() for span in X.spans(spaced_columns(X))):

@@ -6,31 +6,30 @@
 __all__ = ['fit_targets', 'transfer_scores', 'transfer_labels', 'rank_routes']
 
 # %% ../../nbs/validation/35_transfer.ipynb #3a0b62b2
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.base import clone
 from tqdm.auto import tqdm
 
+from ..cluster.alignment import CLASSES, fit_sources
 from ..cluster.kmeans import by_size
 from ..cluster.pairs import View, align_sources, quiet
-from ..cluster.selection import candidate_counts
 from ..core.frames import as_mutations
 from ..core.intake import InputError, some
-from ..models.base import subtype_names
 from ..models.cancer_align import CancerAlign
-from ..models.mutation_base import MOST_SUBTYPES, MutationSubtyper
-from ..preprocess.cohorts import as_sources, gather
-from ..preprocess.panel import make_features
+from ..models.mutation_base import MutationSubtyper
+from ..preprocess.cohorts import Cohorts, as_sources, gather
+from ..preprocess.events import fit_events
 from ..survival.search import logrank_best
 
 # %% ../../nbs/validation/35_transfer.ipynb #93e6a5fa
 def _fit_target(model: MutationSubtyper, target: str, cohorts: dict[str, Any]) -> MutationSubtyper:
-    if isinstance(model, CancerAlign) and model.n_genes is not None:
-        model.progress = False  # a fit of seconds needs no bar under the bar of the targets
     try:
         return model.fit(cohorts[target], sources={name: table for name, table in cohorts.items() if name != target})
     except InputError as error:
@@ -57,11 +56,40 @@ def fit_targets(
 def transfer_scores(
     models: Mapping[str, Any],  # Fitted `CancerAlign` models by target, as from `fit_targets`
 ) -> pd.DataFrame:
-    "Targets by sources: the silhouette between the mapped target and the source. Nearer zero is better aligned."
+    "Targets by sources: the score of each alignment. Nearer zero is better aligned."
     table = pd.DataFrame({target: model.source_scores_["score"] for target, model in models.items()}).T
     return table.sort_index(axis=1).rename_axis(index="target", columns="source")
 
 # %% ../../nbs/validation/35_transfer.ipynb #640e9089
+type Route = tuple[str, ...]
+
+
+def _by_classes(model: CancerAlign, cohorts: Cohorts, paths: list[Route], k: int) -> Iterator[np.ndarray]:
+    events, others = fit_events(cohorts, model.n_genes or 0, model.network)
+    target = events.drivers(cohorts.on_assay(cohorts.target)).to_numpy()
+    used = {name: others[name].to_numpy() for path in paths for name in path}
+    sources = fit_sources(used, sorted({k, *CLASSES}), 50 if model.borrow is None else model.borrow, None)
+    for *before, last in paths:
+        mapped = reduce(sources.mapped, before, target)
+        yield sources.views(mapped, {last: sources.worth(mapped, None)[last]}, [k]).argmax(axis=0)
+
+
+def _by_networks(model: CancerAlign, cohorts: Cohorts, paths: list[Route], k: int) -> Iterator[np.ndarray]:
+    target, others = cohorts.genes_as_numbers()
+    hops = {hop for path in paths for hop in pairwise((None, *path))}
+    mappings: dict[tuple[str | None, str | None], View] = {}
+    for start in {start for start, _ in hops}:
+        job = model.job(target if start is None else others[start], [k])
+        ends = {name: values for name, values in others.items() if (start, name) in hops}
+        for alignment in align_sources(job, ends, model.cache, model.n_jobs):
+            mappings[start, alignment.source] = alignment.views[k]
+    for path in paths:
+        mapped, views = target, [mappings[hop] for hop in pairwise((None, *path))]
+        for view in views:
+            mapped = view.mapping(mapped)  # type: ignore[misc]
+        yield job.cluster(mapped, path[-1], views[-1].epoch)[k]
+
+# %% ../../nbs/validation/35_transfer.ipynb #428aa0d6
 def transfer_labels(
     model: CancerAlign,  # Gives the settings, with one K; it need not be fitted
     M: Any,  # The target, tumours by genes
@@ -71,29 +99,14 @@ def transfer_labels(
 ) -> pd.DataFrame:
     "Tumours by routes: the subtypes found at the end of each route."
     matrix, paths = as_mutations(M), [(route,) if isinstance(route, str) else tuple(route) for route in routes]
-    k, *more = candidate_counts(model.n_clusters, matrix.shape[0], MOST_SUBTYPES)
+    k, *more = (model := clone(model))._start(matrix.shape[0])
     if more or not paths or not all(paths):
         raise InputError("Give a model with one number of subtypes, such as CancerAlign(3), and at least one route.")
     cohorts = gather(matrix, sources)
     if unusable := [name for path in paths for name in path if name not in cohorts.sources]:
         raise InputError(f"The source {unusable[0]!r} {cohorts.excluded.get(unusable[0], 'is not among the sources')}.")
-    _, target, others = make_features(cohorts, model.n_genes)
-
-    hops = {hop for path in paths for hop in pairwise((None, *path))}
-    mappings: dict[tuple[str | None, str | None], View] = {}
-    for start in {start for start, _ in hops}:
-        job = model.job(target if start is None else others[start], [k])
-        ends = {name: values for name, values in others.items() if (start, name) in hops}
-        for alignment in align_sources(job, ends, model.cache, model.n_jobs):
-            mappings[start, alignment.source] = alignment.views[k]
-
-    labels = {}
-    for path in paths:
-        mapped, views = target, [mappings[hop] for hop in pairwise((None, *path))]
-        for view in views:
-            mapped = view.mapping(mapped)  # type: ignore[misc]
-        clusters = job.cluster(mapped, path[-1], views[-1].epoch)[k]
-        labels[" → ".join(path)] = subtype_names(by_size(clusters))
+    found = (_by_classes if model.n_genes else _by_networks)(model, cohorts, paths, k)
+    labels = {" → ".join(path): [f"C{it + 1}" for it in by_size(own)] for path, own in zip(paths, found, strict=True)}
     return pd.DataFrame(labels, cohorts.samples).reindex(matrix.samples).rename_axis(columns="route")
 
 # %% ../../nbs/validation/35_transfer.ipynb #2dc404eb

@@ -294,6 +294,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                        'clusteralign/cluster/tree.py'),
                                            'clusteralign.cluster.tree.grow': ('cluster/tree.html#grow', 'clusteralign/cluster/tree.py'),
                                            'clusteralign.cluster.tree.halve': ('cluster/tree.html#halve', 'clusteralign/cluster/tree.py'),
+                                           'clusteralign.cluster.tree.pruned': ('cluster/tree.html#pruned', 'clusteralign/cluster/tree.py'),
                                            'clusteralign.cluster.tree.spread': ( 'cluster/tree.html#spread',
                                                                                  'clusteralign/cluster/tree.py')},
             'clusteralign.cluster.views': { 'clusteralign.cluster.views.Views': ( 'cluster/views.html#views',

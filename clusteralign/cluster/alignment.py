@@ -84,7 +84,8 @@ class Sources:
         if worth:
             weights = np.repeat([*worth.values()], sum(self.counts))
             members.append(self.views(points, worth, self.counts) * np.sqrt(weights)[:, None])
-        return (np.vstack(members).T / np.sqrt((len(x) + sum(worth.values())) * len(self.counts))).astype(np.float32)
+        H = np.vstack(members).T.astype(np.float32)
+        return H / np.linalg.norm(H, axis=1, keepdims=True)
 
 
 def fit_sources(sources: Mapping[str, np.ndarray], counts: Sequence[int], borrow: float, n_best: int | None) -> Sources:

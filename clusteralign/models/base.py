@@ -34,7 +34,7 @@ from clusteralign.cluster.refits import (
     split_table,
     subsample,
 )
-from ..cluster.tree import Tree, ancestors, grow, spread
+from ..cluster.tree import Tree, ancestors, grow, pruned, spread
 from ..core.intake import InputError, InputWarning, Step, check_count, record, some
 from ..embed.reducer import Data, Reduced
 from .archive import write_archive
@@ -104,6 +104,7 @@ class Method(ClusterMixin, BaseEstimator):
         if self.hierarchical:
             propose, is_clean = partial(self._propose, sample, latent, rng), partial(self._is_clean, sample)
             tree = grow(propose, is_clean, sample.points, max(counts), most)
+            tree = pruned(tree, np.unique(self._components(latent, tree.leaves).predict(latent)))
             return {
                 k: Partition(tree.leaves, ancestors(tree.parents, k)) for k in range(1, len(tree.parents) + 2)
             }, tree
@@ -167,7 +168,7 @@ class Subtyper(Method):
     def _fit(self, sample: Sample, latent: np.ndarray, counts: list[int], cohort: Reduced, rows: np.ndarray) -> Self:
         "Cluster `sample`, which has these `latent` vectors and lies at `rows` of `cohort`; then place all the cohort."
         auto, n, points = isinstance(self.n_clusters, str), len(rows), cohort.points[rows]
-        least = max(min(DEPTH, n // 5), 2 if auto else max(counts))
+        least = max(min(DEPTH, n // 5), 2 if auto else max(counts) + 2)
         with threadpool_limits(1, "blas"):
             wanted = [least] if self.hierarchical else counts
             found, tree = self._search(sample, latent, wanted, self._rng(1), max(counts))

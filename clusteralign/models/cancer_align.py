@@ -58,7 +58,7 @@ class CancerAlign(MutationSubtyper):
         *,
         n_genes: int | None = 40,
         network: pd.DataFrame | None = None,
-        n_sources: int | None = None,
+        n_sources: int | None = 5,
         borrow: float | None = 50,
         refine: bool = True,
         hidden: int = 32,

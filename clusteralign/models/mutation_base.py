@@ -168,8 +168,8 @@ class MutationSubtyper(Subtyper):
         return sample.clusters or {k: kmeans(latent, k, 30, self._rng(1, k)) for k in counts}
 
     def _is_distinct(self, sample: Tumours, rows: np.ndarray, side: np.ndarray) -> bool:
-        points = sample.points[rows]
-        rates = ((points[:, :-1] > 0.5).sum(axis=0) >= 3).sum() + 3
+        points = np.c_[sample.points[rows, :-1], np.zeros(len(rows))]  # Burden alone makes no subtype
+        rates = ((points > 0.5).sum(axis=0) >= 3).sum() + 1
         return bool(len(rows) * class_gain(points, side) > rates * np.log(len(rows)) / 2)
 
     _is_clean = _is_distinct

@@ -112,6 +112,5 @@ def choose_k(scores: pd.DataFrame, splits: pd.DataFrame) -> int:
     if splits.empty:
         return int((scores.get("stability", 0) - np.log(scores["davies_bouldin"].clip(lower=1e-3)) / 2).idxmax())
     k = splits.loc[scores.index, "agreement"].idxmax()
-    while k + 1 in splits.index and splits.loc[k + 1, "clean"]:
-        k += 1
+    k += np.argmax(np.r_[0, np.where(splits.loc[k + 1 :, "clean"], 1, -1).cumsum()])
     return int(scores.index[scores.index <= k].max())

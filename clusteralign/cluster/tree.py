@@ -18,7 +18,7 @@ from .kmeans import squared_distances
 from .mixture import one_hot
 
 # %% ../../nbs/cluster/35_tree.ipynb #4038cb0f
-type Propose = Callable[[np.ndarray], np.ndarray]
+type Propose = Callable[[np.ndarray, bool], np.ndarray]  # Of some rows, and whether they stand for the whole cohort
 
 
 def halve(consensus: np.ndarray, least: int) -> np.ndarray:
@@ -99,27 +99,28 @@ def grow(
 ) -> Tree:
     "Split the samples again and again."
     n, seen = len(points), spread(points, SEEN)
-    whole, least = _extend(propose(seen), points, seen), max(3, min(n, SEEN) // 60)
+    whole, least = _extend(propose(seen, True), points, seen), max(3, min(n, SEEN) // 60)
 
     def split(rows: np.ndarray) -> tuple[tuple[bool, bool, float], np.ndarray]:
         "The rank of the best split of `rows`, and its smaller side."
         seen = spread(points[rows], SEEN)
         H = whole[rows[seen]]
         if 2 * least <= len(rows) < n:
-            H = np.hstack([H, propose(rows[seen])]) / np.sqrt(np.float32(2))
+            H = np.hstack([H, propose(rows[seen], False)]) / np.sqrt(np.float32(2))
         side = _extend(halve(H @ H.T, least), points[rows], seen) > 0.5
         small = bool(side.sum() < least)
         together = whole[rows[side]].mean(axis=0) @ whole[rows[~side]].mean(axis=0)
         return (small, small or not is_clean(rows[seen], side[seen]), float(together)), rows[side]
 
-    leaves, waiting, made, changed = np.zeros(n, dtype=int), {}, [], [0]
+    leaves, waiting, made, changed, misses = np.zeros(n, dtype=int), {}, [], [0], 0
     while len(made) + 1 < max(k, most):
         waiting |= {label: split(rows) for label in changed if len(rows := np.flatnonzero(leaves == label)) > 1}
         if not waiting:
             break
         parent = min(waiting, key=lambda label: waiting[label][0])
         (_, blurred, _), rows = waiting.pop(parent)
-        if blurred and len(made) + 1 >= k:
+        misses = max(misses + (1 if blurred else -1), 0)
+        if misses > 1 and len(made) + 1 >= k:
             break
         leaves[rows], changed = len(made) + 1, [parent, len(made) + 1]
         made.append((parent, not blurred, expected_ari(whole, leaves)))

@@ -41,8 +41,7 @@ class Views:
         "The views of the samples at `rows`. The first is of all features."
         whole = principal_components(self.points[rows], RANK)
         blocks = [block[rows] for block in self.features]
-        views = [whole, *(view for it in blocks if not np.isnan(it[:, 0]).any() for view in feature_views(it))]
-        return views + [view / (view.std(axis=0) + 0.3 * view[:, 0].std() + 1e-20) for view in views]
+        return [whole, *(view for it in blocks if not np.isnan(it[:, 0]).any() for view in feature_views(it))]
 
     def take(self, rows: np.ndarray) -> Views:
         "The cohort of just the samples at the sorted positions `rows`."

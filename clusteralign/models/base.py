@@ -67,8 +67,8 @@ class Method(ClusterMixin, BaseEstimator):
         "The latent vectors of `sample`, learnt from it alone."
         return sample.points
 
-    def _propose(self, sample: Any, latent: np.ndarray, rng: np.random.Generator, rows: np.ndarray) -> np.ndarray:
-        "The ballots of an ensemble of clusterings of just the samples at `rows`."
+    def _propose(self, sample: Any, latent: np.ndarray, rows: np.ndarray, whole: bool) -> np.ndarray:
+        "The ballots of an ensemble of clusterings of just the samples at `rows`: the `whole` cohort, or a part."
         raise NotImplementedError
 
     def _partition(
@@ -79,7 +79,8 @@ class Method(ClusterMixin, BaseEstimator):
 
     def _is_clean(self, sample: Any, rows: np.ndarray, side: np.ndarray) -> bool:
         "Whether a split of the samples at `rows` stands by itself."
-        return parts_few_neighbours(sample.points[rows], side)
+        points = sample.points[rows]  # A thin curve parts few neighbours wherever it is cut, but has no hint of a gap
+        return parts_few_neighbours(points, side) and gap_test(points, side, self._rng(5)).p_value < 0.9
 
     def _is_distinct(self, sample: Any, rows: np.ndarray, side: np.ndarray) -> bool:
         "Whether it parts two kinds of sample, and does not just cut a continuum."
@@ -102,7 +103,7 @@ class Method(ClusterMixin, BaseEstimator):
     ) -> tuple[dict[int, Partition], Tree | None]:
         "The clusters at each K in `counts`, and their tree. It goes on to `most` leaves while its splits are clean."
         if self.hierarchical:
-            propose, is_clean = partial(self._propose, sample, latent, rng), partial(self._is_clean, sample)
+            propose, is_clean = partial(self._propose, sample, latent), partial(self._is_clean, sample)
             tree = grow(propose, is_clean, sample.points, max(counts), most)
             tree = pruned(tree, np.unique(self._components(latent, tree.leaves).predict(latent)))
             return {

@@ -179,7 +179,7 @@ class CancerAlign(MutationSubtyper):
     def _blend(self) -> Blend:
         return next((move for move in self.moves_ if isinstance(move, Blend)), Blend({}))
 
-    def _propose(self, sample: Tumours, latent: np.ndarray, rng: np.random.Generator, rows: np.ndarray) -> np.ndarray:
+    def _propose(self, sample: Tumours, latent: np.ndarray, rows: np.ndarray, whole: bool) -> np.ndarray:
         return (self.sources_ or Sources(CLASSES)).consensus(latent[rows])
 
     def aligned(self, X: MatrixLike, source: str | None = None, *, sources: Tables | None = None) -> pd.DataFrame:

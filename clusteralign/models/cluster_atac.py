@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..cluster.ensemble import DIMENSIONS, MOST, mixture_ensemble
+from ..cluster.ensemble import MOST, NARROW, WIDE, mixture_ensemble
 from ..cluster.mixture import Mixture, diagonal_mixture
 from ..core.intake import InputError, check_count
 from ..embed.encoder import Encoder
@@ -116,9 +116,11 @@ class ClusterATAC(MatrixSubtyper):
     def hierarchical(self) -> bool:  # type: ignore[override]
         return self.mixture != "diagonal"
 
-    def _propose(self, sample: Views, latent: np.ndarray, rng: np.random.Generator, rows: np.ndarray) -> np.ndarray:
+    def _propose(self, sample: Views, latent: np.ndarray, rows: np.ndarray, whole: bool) -> np.ndarray:
         views = sample.of(rows) + ([principal_components(latent[rows], RANK)] if self.n_encoders else [])
-        return mixture_ensemble(views, normalize=self.normalize, graph=self.mixture == "graph")
+        return mixture_ensemble(
+            views, WIDE if whole else NARROW, normalize=self.normalize, graph=self.mixture == "graph"
+        )
 
     def _partition(
         self, sample: Views, latent: np.ndarray, counts: list[int], rng: np.random.Generator
@@ -136,7 +138,7 @@ class ClusterATAC(MatrixSubtyper):
             return text + "Subtypes are the components of a Gaussian mixture."
         return text + (
             "Subtypes were found by divisive consensus clustering (Monti et al. 2003). In each group of samples, "
-            f"Gaussian mixtures of 2 to {MOST} components with a shared covariance were fitted on up to {DIMENSIONS[-1]} principal components "
+            f"Gaussian mixtures of 2 to {MOST} components with a shared covariance were fitted on up to {max(WIDE)[0]} principal components "
             "of all features and of the group's most variable and most skewed ones; their co-assignments, weighted by how "
             "few nearest neighbours each separated, were split in two by average linkage. Samples were then assigned by linear discriminant analysis."
         )

@@ -98,7 +98,7 @@ class UnmappedDrivers(_Baseline):
 
     hierarchical = True
 
-    def _propose(self, sample: Tumours, latent: np.ndarray, rng: np.random.Generator, rows: np.ndarray) -> np.ndarray:
+    def _propose(self, sample: Tumours, latent: np.ndarray, rows: np.ndarray, whole: bool) -> np.ndarray:
         return Sources(CLASSES).consensus(latent[rows])
 
     def _describe(self) -> str:

@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['FILES', 'FLAG', 'COLUMN', 'COLUMNS', 'data_options', 'matrix_options', 'mutation_options', 'clinical_options',
-           'flags', 'given', 'say', 'say_steps', 'clinical_table', 'mutation_table', 'named', 'matrices']
+           'flags', 'given', 'say', 'say_steps', 'clinical_table', 'mutation_table', 'plain_table', 'labels', 'named',
+           'matrices']
 
 # %% ../../nbs/cli/10_arguments.ipynb #4c0bca5a
 from collections.abc import Callable, Mapping, Sequence
@@ -66,6 +67,7 @@ clinical_options = section(
     ("--time clinical_time", "The time. Repeat for time to death, then follow-up.", COLUMNS),
     ("--event clinical_event", "The status.", COLUMN),
     ("--event-values clinical_event_values", "A status that is an event. Repeat.", {"metavar": "X", "multiple": True}),
+    ("--entry clinical_entry", "When each patient came under observation, in the unit of the time.", COLUMN),
     ("--unit clinical_unit", "The unit of time: days, weeks, months or years.", {"metavar": "UNIT"}),
     ("--clinical-id-column", "The column of patient ids.", COLUMN),
     *_layout("--clinical-"),
@@ -137,6 +139,25 @@ def mutation_table(paths: Sequence[str], options: Mapping[str, Any], clinical: A
     return M
 
 # %% ../../nbs/cli/10_arguments.ipynb #376b626d
+def plain_table(path: str) -> Any:
+    "The cells of a table, as text."
+    from clusteralign.io.tables import open_table
+
+    return open_table(path, {"sample", "subtype", "label", "cluster"}).text()
+
+
+def labels(path: str, column: str | None) -> Any:
+    "The subtypes in the table at `path`, by its first column."
+    table = plain_table(path)
+    table = table.set_index(table.columns[0])
+    called = [name for name in table if str(name).lower() in ("subtype", "label", "cluster")]
+    if (column := column or next(iter(called or table.columns[: table.shape[1] == 1]), None)) not in table:
+        raise click.UsageError(
+            f"Name the subtypes' column with --label-column. {path} has {', '.join(map(str, table))}."
+        )
+    return table[column].dropna()
+
+
 def named(words: Sequence[str]) -> dict[str, str]:
     "Paths by name."
     paths: dict[str, str] = {}

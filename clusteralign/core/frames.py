@@ -160,4 +160,8 @@ def as_mutations(
                 f"{values.data[wrong[0]]}. Drop genes that some tumours were not sequenced for (NaN); "
                 "for continuous data use ClusterATAC."
             )
+        if (values.data >= 2).sum() > 0.5 * np.prod(values.shape):
+            raise InputError(
+                "Most values are 2 or more, as in copy number or counts, not mutations. See read_copy_number."
+            )
     return replace(matrix, values=values != 0)

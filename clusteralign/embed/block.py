@@ -19,6 +19,8 @@ from ..core.frames import Matrix
 from ..core.intake import InputError, InputWarning, Step, some, step
 from .projection import Projection
 from ..preprocess.batch import Batches
+from ..preprocess.centring import lost_its_mix
+from ..preprocess.events import EventBlock
 from ..preprocess.normalise import Preprocessor
 
 # %% ../../nbs/embed/12_block.ipynb #ef43eacd
@@ -61,7 +63,9 @@ class Block:
     projection: Projection
     scale: float
     limits: np.ndarray  # The lowest and the highest usual `_sizes`
+    variances: np.ndarray | None = None  # Of the training samples' first three coordinates
     batches: Batches | None = None
+    events: EventBlock | None = None  # For mutations or copy number: what makes the features
 
     @classmethod
     def fit(cls, matrix: Matrix, preprocessor: Preprocessor, n_components: int | str | None) -> tuple[Self, Decomposed]:
@@ -81,13 +85,14 @@ class Block:
             [np.sort(np.nan_to_num(usual[:, 0], nan=-np.inf))[-3:][0], np.nanquantile(usual[:, 1], 0.95)]
             + np.array(0.1),
         )
-        self = cls(
-            matrix.features, matrix.named, projection, 1.0, np.array([np.nanmin(sizes, axis=0) - np.log(10), high])
-        )
+        limits = np.array([np.nanmin(sizes, axis=0) - np.log(10), high])
+        self = cls(matrix.features, matrix.named, projection, 1.0, limits, np.nanvar(points[:, :3], axis=0))
         return self, Decomposed(points, sizes, scores, shrinkage, isolated & self.unlike(sizes))
 
     def place(self, matrix: Matrix, batch: pd.Series | None) -> tuple[np.ndarray, np.ndarray, int]:
         "For new samples with the training features: their points, which are `unlike`, and how many values they lack."
+        if self.events:
+            return self.projection(matrix)[0], np.zeros(matrix.shape[0], dtype=bool), 0
         if self.batches is None:
             shrunk = self.projection.preprocessor.check_scale(matrix)
         elif batch is None:
@@ -97,14 +102,18 @@ class Block:
             matrix, shrunk = self.batches(matrix, batch), False
         points, energy = self.projection(matrix)
         unlike = self.unlike(_sizes(points, energy, self.projection))
+        if self.batches is None and self.variances is not None:
+            unlike |= lost_its_mix(matrix, points, self.variances)
         unlike |= (shrunk | (energy[:, 2] > MOST_GAPS)) & ~np.isnan(energy[:, 0])
         return points, unlike, round(energy[:, 2].sum() * len(self.projection.columns))
 
     def unlike(self, sizes: np.ndarray) -> np.ndarray:
-        return ((sizes < self.limits[0]) | (sizes > self.limits[1])).any(axis=1)
+        return ((sizes < self.limits[0]) | (sizes > self.limits[1])).any(axis=1) & (self.events is None)
 
     def match(self, matrix: Matrix, where: str) -> tuple[Matrix, list[Step]]:
         "`matrix` with the training features in their order, and what had to be filled in."
+        if self.events:
+            return self.events(matrix), []
         if not (self.named and matrix.named):
             if matrix.shape[1] != len(self.features):
                 raise InputError(

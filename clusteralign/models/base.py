@@ -250,6 +250,15 @@ class Subtyper(Method):
             warnings.warn(message + advice, InputWarning, stacklevel=2)
         return table
 
+    def calls(self, X: Data) -> tuple[pd.DataFrame, pd.DataFrame, bool]:
+        "The assignments and latent vectors of `X`, and whether it is new. The training cohort keeps `assignments_`."
+        latent, known = self._frame(self._locate(X := self.prepare(X))), getattr(self, "latent_", None)
+        if known is not None and known.shape == latent.shape:
+            rows = known.index.get_indexer(latent.index) if latent.index.isin(known.index).all() else slice(None)
+            if np.allclose(latent, known.iloc[rows], atol=0.01 * known.to_numpy().std()):  # ids may name other data
+                return self.assignments_.iloc[rows].set_axis(latent.index), latent, False
+        return self.assign(X), latent, True
+
     def predict(self, X: Data, **options: Any) -> np.ndarray:
         "Place new samples as `assign` does, and return an array like `labels_`."
         subtypes = self.assign(X, **options)["subtype"]

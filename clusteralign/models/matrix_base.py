@@ -48,8 +48,14 @@ class MatrixSubtyper(Subtyper):
             check_count("n_components", self.n_components, 1, "'auto', None or ")
 
     def prepare(self, X: Data, batch: pd.Series | None = None) -> Prepared:
-        "`X` as this model preprocesses it, with each sample's `batch`. Every method takes the result in place of `X`."
+        "`X` as this model preprocesses it, with each sample's `batch`. By default, the training samples keep theirs."
         data, settings = prepare(X, batch=batch), {"preprocess": self.preprocess, "n_components": self.n_components}
+        if (
+            data.batch is None
+            and (fitted := vars(self).get("batch_")) is not None
+            and data.samples.isin(fitted.index).all()
+        ):
+            data = prepare(data, batch=fitted)
         return data if settings.items() <= vars(data).items() else replace(data, **settings)  # type: ignore[arg-type]
 
     def fit(self, X: Data, y: None = None, *, batch: pd.Series | None = None) -> Self:
@@ -59,7 +65,9 @@ class MatrixSubtyper(Subtyper):
         ignored. Example: `ca.ClusterATAC().fit(X, batch=clinical["study"])`.
         """
         self._check()
+        vars(self).pop("batch_", None)
         data = self.prepare(X, batch)
+        self.batch_ = data.batch
         counts = self._start(len(data.samples))
         warn_of_samples(data.samples)
         sample, samples, rows = self._sample(data, len(data.samples) if self.keeps_labels else SEARCHED)
@@ -109,7 +117,9 @@ class MatrixSubtyper(Subtyper):
         return self.fit(X, batch=batch).latent_.copy()
 
     def _describe(self) -> str:
-        joined = ["The blocks were scaled to equal variance and joined."] * (len(self.reducer_.blocks) > 1)
+        joined = [
+            "The blocks were scaled to equal variance (less for events, or for a block without signal) and joined."
+        ] * (len(self.reducer_.blocks) > 1)
         return " ".join([*(_describe_block(*it) for it in self.reducer_.blocks.items()), *joined, self._method()])
 
     @property
@@ -149,6 +159,8 @@ def _replicates(data: Prepared) -> np.ndarray:
 
 def _describe_block(name: str, block: Block) -> str:
     projection, total = block.projection, len(block.features)
+    if block.events:
+        return f"The {name} block was reduced to {len(block.events.centre)} recurrent events, and these to {total} principal component(s)."
     used, kind = len(projection.columns), projection.preprocessor.kind
     text = f"The {total:,} features{f' of {name}' * bool(name)} "
     if block.batches:

@@ -23,7 +23,8 @@ def _classifier(mixture: Record) -> Record:
 
 def _matrix_cut(fitted: dict[str, Any]) -> Record:
     for block in fitted["reducer_"].fields["blocks"].values():
-        block.fields["batches"], projection = None, block.fields["projection"].fields
+        block.fields |= dict.fromkeys(["variances", "batches", "events"])
+        projection = block.fields["projection"].fields
         weights, _, doubt = (projection.pop(name) for name in ("weights", "spare", "doubt"))
         if (loadings := projection["loadings"]) is not None:
             projection["loadings"] = loadings[:, : len(weights)] * (1 if doubt else weights.astype(loadings.dtype))

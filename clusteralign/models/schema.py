@@ -24,7 +24,7 @@ from ..preprocess.batch import Batch, Batches
 from ..preprocess.burden import Hypermutation
 from ..preprocess.copy_number import CopyNumber
 from ..preprocess.drivers import Drivers
-from ..preprocess.events import Events
+from ..preprocess.events import EventBlock, Events
 from ..preprocess.normalise import Preprocessor
 from ..preprocess.shared_groups import SharedGroups
 
@@ -37,7 +37,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Batch": (Batch, "normaliser scale mix narrow"),
     "Batches": (Batches, "known mean variance effects columns groups preprocess"),
     "Projection": (Projection, "preprocessor columns trends loadings signal"),
-    "Block": (Block, "features named projection scale limits batches"),
+    "Block": (Block, "features named projection scale limits variances batches events"),
     "Reducer": (Reducer, "blocks covariance"),
     "Encoder": (Encoder, "weights biases radius"),
     "Mixture": (Mixture, "shares means whiteners"),
@@ -50,6 +50,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Drivers": (Drivers, "genes events scale hypermutation"),
     "CopyNumber": (CopyNumber, "events"),
     "Events": (Events, "assay drivers origins changes imputation"),
+    "EventBlock": (EventBlock, "events centre loadings signal"),
     "Mapping": (Mapping, "w1 b1 w2 b2 residual"),
     "Blend": (Blend, "mappings share"),
     "Axes": (Axes, "loadings centre"),

@@ -134,17 +134,21 @@ class EventBlock:
     events: Events | CopyNumber
     centre: np.ndarray
     loadings: np.ndarray  # Events by components
+    signal: bool = True  # Whether events go together more than by chance. If not, one component is kept
 
     def features(self, table: Any) -> pd.DataFrame:
         "Tumours by events, with readable names."
         return self.events(table)[0] if isinstance(self.events, Events) else self.events(table)
 
-    def __call__(self, table: Any) -> np.ndarray:
-        return (self.features(table).to_numpy() - self.centre) @ self.loadings
+    def __call__(self, table: Any) -> Matrix:
+        features = self.features(table)
+        return Matrix(
+            (features.to_numpy() - self.centre) @ self.loadings, features.index, pd.RangeIndex(self.loadings.shape[1])
+        )
 
 
 def fit_event_block(matrix: Matrix, kind: str, sources: Mapping[str, Any] | None = None) -> EventBlock:
-    "The coordinates of a block of the `kind` that `event_kind` gave. They may have no columns."
+    "The coordinates of a block of the `kind` that `event_kind` gave."
     if kind == "mutations":
         sources = {} if sources is None and not _are_genes(matrix.features) else sources
         events: Events | CopyNumber = replace(fit_events(gather(as_mutations(matrix), sources))[0], origins=None)
@@ -157,4 +161,5 @@ def fit_event_block(matrix: Matrix, kind: str, sources: Mapping[str, Any] | None
     z = (x.to_numpy() - centre) / spread
     variances, axes = np.linalg.eigh(z.T @ z)
     chance = max(np.linalg.eigvalsh((null := rng.permuted(z, axis=0)).T @ null).max(initial=0) for _ in range(50))
-    return EventBlock(events, centre, (axes[:, variances > 1.02 * chance] / spread[:, None])[:, ::-1])
+    count = int((variances > 1.02 * chance).sum())
+    return EventBlock(events, centre, axes[:, ::-1][:, : max(count, 1)] / spread[:, None], count > 0)

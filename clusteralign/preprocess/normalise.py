@@ -20,6 +20,7 @@ from ..core.intake import InputError, Step, step
 KINDS = {
     "sparse counts": "sparse counts: scaled to a common depth, then logged",
     "counts": "counts or abundances: scaled to a common depth, then logged",
+    "signed counts": "abundances that dip below zero: scaled to a common depth, then transformed by the inverse hyperbolic sine",
     "fractions": "fractions between 0 and 1: used as they are",
     "log": "values on a log or other signed scale: used as they are",
     "none": "used as they are, on request",
@@ -53,13 +54,15 @@ def detect_kind(values: np.ndarray, n_features: int) -> str:
         return "log"
     if np.mean(values < 0) > 0.02:  # Intensities less a background dip below zero, but reach far higher
         low, high = np.quantile(values, [0.01, 0.99])
-        return "counts" if high > max(100, -8 * low) else "log"
+        return "signed counts" if high > max(100, -8 * low) else "log"
     top, whole = values.max(), values.min() >= 0 and (values == values.round()).all()
     if whole and np.mean(values == 0) >= 0.75:
         return "sparse counts"
     if values.min() >= 0 and top <= 1:
         return "counts" if n_features >= 50 and values.mean() * n_features < 2 else "fractions"  # Shares of a total
     if whole and 50 < top <= 100 and values.mean() > top / 5:  # Percentages: counts would have a long tail
+        return "log"
+    if whole and top <= 50 and np.mean(values == 2) > 0.4:  # Copies of each gene
         return "log"
     skewed = top > 40 and values.mean() > 2 * np.median(values)
     return "counts" if (whole and top > 4) or top > 100 or skewed else "log"
@@ -134,6 +137,8 @@ class Preprocessor:
         self = cls(kind, varying & present, mean, variance, None, None, _large(values))
         if kind.endswith("counts"):
             self.raw_mean, self.pseudocount = mean.clip(1e-12), _pseudocount(values)
+            if kind == "signed counts" and (values < 0).any():  # The negative values show the size of the noise
+                self.pseudocount = -float(np.quantile(values[values < 0], 0.25))
             self.depth_weight = self.used / (self.raw_mean + np.sqrt(variance))
             depth = self.depth(matrix)
             _, self.mean, self.variance = _moments((part, self._log(b, depth)) for part, b in _raw_blocks(matrix))
@@ -166,9 +171,11 @@ class Preprocessor:
         if depth is None:
             return block
         values, depth = (block.data, depth[block.indices]) if sparse.issparse(block) else (block, depth[:, None])
-        np.maximum(values, 0, out=values)
         values /= depth * np.float32(self.pseudocount)
-        np.log2(np.add(values, 1, out=values), out=values)
+        if self.kind == "signed counts":  # Like a logarithm far from zero, and a line through it
+            np.multiply(np.arcsinh(values), 1 / np.log(2), out=values)
+        else:
+            np.log2(np.add(values.clip(0), 1, out=values), out=values)
         return block
 
     def parts(
@@ -207,8 +214,13 @@ class Preprocessor:
         "Refuse new data that are plainly logged when the training data were not, or the reverse. True if shrunk."
         values = sample_values(matrix)
         kind, large = detect_kind(values, matrix.shape[1]), _large(values)
-        logged = self.kind == "counts" and kind in ("log", "fractions") and large < self.large / 5 and values.std() > 0
-        unlogged = self.kind in ("log", "fractions") and kind == "counts" and large > 5 * self.large
+        logged = (
+            self.kind in ("counts", "signed counts")
+            and kind in ("log", "fractions")
+            and large < self.large / 5
+            and values.std() > 0
+        )
+        unlogged = self.kind in ("log", "fractions") and kind in ("counts", "signed counts") and large > 5 * self.large
         if (logged and (values != values.round()).any()) or unlogged:
             raise InputError(
                 f"The model was fitted on {self.kind!r} values that reach about {self.large:.3g}, but these look like "

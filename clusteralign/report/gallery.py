@@ -9,6 +9,7 @@ __all__ = ['gallery']
 from collections.abc import Iterator
 from functools import partial
 
+import pandas as pd
 from matplotlib.axes import Axes
 
 from .. import plots
@@ -31,7 +32,7 @@ def _tree_figures(found: Findings, colours: Colours) -> Iterator[Picture]:
             f"of the branches{', and boxed ones the stability of each split on resampling' * ('tree' in tables)}.",
             partial(plots.tree, splits, colours=colours),
         )
-    if len(tables.get("gaps", ())):
+    if len(tables.get("gaps", ())) and found.mutations is None:
         yield Picture(
             "gaps",
             "The samples across each split",
@@ -170,10 +171,27 @@ def _feature_figures(found: Findings, colours: Colours) -> Iterator[Picture]:
                 found.mutations,
                 found.subtypes,
                 _oncoplot_genes(found),
+                classes=found.tables.get("variant_classes"),
                 annotations=bars,
                 colours=colours,
             ),
         )
+
+
+def _batch_figures(found: Findings, colours: Colours) -> Iterator[Picture]:
+    if (table := found.tables.get("batches")) is None:
+        return
+    for when in "before", "after":
+        points = table[[f"PC1 {when}", f"PC2 {when}"]].set_axis(["PC 1", "PC 2"], axis=1)
+        caption = "The first two principal components, coloured by batch."
+        yield Picture(
+            f"batches_{when}",
+            f"{when.capitalize()} batch correction",
+            caption,
+            partial(plots.embedding, points, table["batch"]),
+        )
+    shares = partial(plots.shares, pd.crosstab(table["subtype"], table["batch"]), colours=colours)
+    yield Picture("batch_shares", "Subtypes by batch", "Batches may keep different mixes of subtypes.", shares)
 
 
 def _model_figures(found: Findings, colours: Colours) -> Iterator[Picture]:
@@ -181,7 +199,7 @@ def _model_figures(found: Findings, colours: Colours) -> Iterator[Picture]:
         yield Picture(
             "source_scores",
             "Source cohorts",
-            "A silhouette near zero means that the mapped tumours mix with the source's own. "
+            "A score near zero means that the tumours align well with the source's own. "
             "The weight is the source's share of the consensus.",
             partial(plots.source_scores, found.tables["source_scores"]),
         )
@@ -196,5 +214,5 @@ def _model_figures(found: Findings, colours: Colours) -> Iterator[Picture]:
 
 def gallery(found: Findings) -> dict[str, Picture]:
     "The figures that `found` allows, by name."
-    makers = (_tree_figures, _subtype_figures, _clinical_figures, _feature_figures, _model_figures)
+    makers = (_tree_figures, _subtype_figures, _clinical_figures, _feature_figures, _batch_figures, _model_figures)
     return {picture.name: picture for make in makers for picture in make(found, palette(found.subtypes))}

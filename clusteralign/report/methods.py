@@ -15,6 +15,8 @@ REFERENCES = {
     "Benjamini and Hochberg 1995": "Benjamini Y, Hochberg Y. Controlling the false discovery rate. J R Stat Soc B",
     "Cox 1972": "Cox DR. Regression models and life-tables. J R Stat Soc B",
     "Davidson-Pilon 2019": "Davidson-Pilon C. lifelines: survival analysis in Python. J Open Source Softw",
+    "Fritsch and Ickstadt 2009": "Fritsch A, Ickstadt K. Improved criteria for clustering based on the posterior "
+    "similarity matrix. Bayesian Anal",
     "Gao et al. 2020": "Gao B, Luo Y, Ma J, Wang S. cancerAlign: stratifying tumors by unsupervised alignment across "
     "cancer types. bioRxiv, doi:10.1101/2020.11.17.387860",
     "Hennig 2007": "Hennig C. Cluster-wise assessment of cluster stability. Comput Stat Data Anal",
@@ -68,7 +70,10 @@ def _sentences(found: Findings) -> Iterator[str]:
     tables, name = found.tables, found.record["model"]
     yield f"The analysis used clusteralign {found.record['versions']['clusteralign']}."
     if found.model is not None:
-        yield f"The method was {f'{name} ({_ORIGINS[name]})' if name in _ORIGINS else f'the {name} baseline'}."
+        origin = (
+            f"clusteralign's {name}, which builds on {_ORIGINS[name]}" if name in _ORIGINS else f"the {name} baseline"
+        )
+        yield f"The method was {origin}."
         yield found.model.describe()
     if found.record["analysis"]["applied"]:
         yield f"That model, fitted earlier, then classified the {len(found.assignments):,} samples of this analysis."
@@ -76,8 +81,7 @@ def _sentences(found: Findings) -> Iterator[str]:
     yield from _clinical_sentences(found)
     yield from found.biology.sentences if found.biology else ()
     if "genes" in tables:
-        others = tables["genes"].attrs.get("sources")
-        recurrence = f" and their recurrence in {others}" if others else ", with no other cohort to learn it from"
+        recurrence = " and their recurrence in other cohorts" * bool(tables["genes"]["recurrence"].any())
         yield (
             f"Genes were ranked by their excess over the passenger rate{recurrence}. Enrichment in a subtype was "
             "tested exactly within strata of mutation burden, with false discovery rates (Benjamini and Hochberg 1995)."

@@ -20,12 +20,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
 from tqdm.auto import tqdm
 
 from ..core.cohort import LARGE_LOSS, join_cohort
 from ..core.frames import Matrix, as_matrix
 from ..core.intake import InputError, some
 from ..embed.reducer import Prepared, as_blocks
+from ..io.mutations import variant_classes
 from ..io.writing import check_destination, staged, write_table
 from ..markers.gene_sets import GeneSets
 from ..markers.naming import FeatureGenes
@@ -42,7 +44,9 @@ from .provenance import run_record
 from ..survival.outcomes import Columns, Entry, check_labels, has_survival, join, outcomes, pick, with_entry
 from ..validation.audit import Audit, Options, Tries, as_data, audit_cohort
 from ..validation.checks import Line, Status, listed
+from ..validation.compare import sample_column
 from ..validation.linkage import GENES
+from ..validation.replication import save_discovery
 from ..validation.selection import signature
 
 # %% ../../nbs/report/35_study.ipynb #f879c4ee
@@ -116,6 +120,7 @@ class Study(Findings):
         if isinstance(self.data, Prepared) and len(self.data.raw) == 1:
             with suppress(InputError):  # too few features or samples for one
                 signature(self.data, self.subtypes).save(folder / "signature.tsv")
+                save_discovery(self.data, self.subtypes, folder)
 
     def save(
         self,
@@ -162,16 +167,6 @@ def _clustered(clusterer: Any, X: Any) -> pd.Series:
     return pd.Series(labels, matrix.samples)[labels >= 0]
 
 
-def _placed(model: Subtyper, X: Any) -> tuple[pd.DataFrame, pd.DataFrame, bool]:
-    "The assignments and latent vectors of `X`, and whether the model had to be applied to get them."
-    latent, known = model.transform(X), getattr(model, "latent_", None)  # type: ignore[attr-defined]
-    if known is not None and len(known) == len(latent):
-        rows = known.index.get_indexer(latent.index) if latent.index.isin(known.index).all() else slice(None)
-        if np.allclose(latent, known.iloc[rows], atol=0.01 * known.to_numpy().std()):  # ids may name other data
-            return model.assignments_.iloc[rows].set_axis(latent.index), latent, False
-    return model.assign(X), latent, True
-
-
 def _points(data: Prepared | Matrix) -> pd.DataFrame:
     "Where the samples lie, if no model says."
     if isinstance(data, Prepared):
@@ -215,6 +210,8 @@ def analyze(
     X: Any,
     clinical: pd.DataFrame | None = None,
     *,
+    batch: pd.Series | str | None = None,
+    copy_number: pd.DataFrame | None = None,
     sources: Mapping[str, Any] | None = None,
     covariates: Columns = None,
     confounders: Columns = None,
@@ -237,6 +234,8 @@ def analyze(
         fitted on other patients to classify these.
     X: the matrix, dict of matrices or mutation table.
     clinical: by patient, as from `read_clinical`, with time in days.
+    batch: a Series by sample, or a clinical column. Its effect is removed from a matrix.
+    copy_number: for mutations, the same tumours' gains and losses.
     sources: for mutations, the other cohorts, as given to `fit`; by default those of TCGA.
     covariates: clinical columns or Series to adjust survival for.
     confounders, known, entry, tried, n_null, n_resamples: as in `audit`.
@@ -251,10 +250,12 @@ def analyze(
     """
     if not isinstance(model, pd.Series | Pipeline) and not hasattr(model, "fit_predict"):
         raise InputError(f"model must be an estimator, a Pipeline or a Series of labels, not {type(model).__name__}.")
-    options = Options(confounders, known, tried, n_null, n_resamples, random_state)
+    options = Options(confounders, known, tried, n_null, n_resamples, random_state, sources)
     check_embedding(embedding)
     _check_clinical(X, clinical, entry, [covariates, confounders, known])
-    inputs, steps = {**_blocks(X), "clinical table": clinical}, []
+    inputs, steps = {**_blocks(X), "copy number": copy_number, "clinical table": clinical}, []
+    if isinstance(batch, str):
+        batch = sample_column(batch, as_blocks(X)[1], clinical)
     with tqdm(
         desc="Fitting", total=5, bar_format=_STAGES, leave=False, mininterval=0, disable=None if progress else True
     ) as bar:
@@ -267,7 +268,9 @@ def analyze(
         if isinstance(model, Pipeline):
             steps, (maker, X) = [str(step) for _, step in model.steps[:-1]], _through(model, X)
         own = maker if isinstance(maker, Subtyper) else None
-        data = as_data(X, own)
+        if copy_number is not None and not (own and has_fit_parameter(own, "copy_number")):
+            raise InputError("copy_number= is for CancerAlign. ClusterATAC takes it as one more block in a dict.")
+        data = as_data(X if copy_number is None else {"mutations": X, "copy_number": copy_number}, own, batch)
         if sources is not None and isinstance(data, Prepared):
             raise InputError("sources= applies only to mutations.")
         if own is None:
@@ -276,7 +279,7 @@ def analyze(
         else:
             if not hasattr(own, "n_clusters_"):
                 own = clone(own).fit(data, **({} if sources is None else {"sources": sources}))
-            assignments, latent, applied = _placed(own, data)
+            assignments, latent, applied = own.calls(data)
         cohort = join_cohort(assignments["subtype"].rename(getattr(maker, "name", "subtype")), data.samples, clinical)
         cohort, labels = replace(cohort, clinical=with_entry(cohort.clinical, entry)), cohort.labels.rename("subtype")
         if own is None:
@@ -296,9 +299,11 @@ def analyze(
         biology = None
         if isinstance(data, Prepared):
             biology = subtype_biology(data, labels, gene_sets=gene_sets, genes=genes, random_state=random_state)
-            tables |= biology.tables
+            tables |= biology.tables | findings.batch_tables(data, labels)
         else:
             tables |= findings.gene_tables(data, labels, sources)
+            if isinstance(X, pd.DataFrame) and len(classes := variant_classes(X)):
+                tables["variant_classes"] = classes
         tables["descriptions"] = describe_subtypes(labels, tables)
         stage("Embedding")
         tables["embedding"] = coordinates(latent, embedding, labels=labels, random_state=random_state)
@@ -308,6 +313,7 @@ def analyze(
         settings = vars(options) | {
             "tried": None if tried is None else len(dict(tried.items())),
             "covariates": covariates,
+            "sources": None if sources is None else list(sources),
         }
         settings |= {"entry": entry, "embedding": embedding, "applied": applied, "pipeline": steps}
         settings["endpoint"] = "" if clinical is None else str(clinical.attrs.get("endpoint", ""))

@@ -36,7 +36,7 @@ from clusteralign.validation.checks import (
     survival_lines,
 )
 from .confounders import Confounder, in_data, in_records, is_normal
-from .linkage import MutationJudge
+from .linkage import MutationJudge, foreign_genes
 from .splits import MatrixJudge, Split, label_tree, relatives, spaced_columns
 from .structure import DOUBTFUL, Stability, Structure, check_model, stability, structure_test
 from .verdict import Branch, Level, level_of, link, link_line, split_lines, statement
@@ -113,8 +113,12 @@ class Audit(Result):
         return f"<p><b>{escape(self.verdict)}</b></p><table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
 # %% ../../nbs/validation/25_audit.ipynb #afadd841
-def as_data(X: Any, model: Subtyper | None = None) -> Prepared | Matrix:
+def as_data(X: Any, model: Subtyper | None = None, batch: pd.Series | None = None) -> Prepared | Matrix:
     "A matrix or several, prepared as `model` would; or a `Matrix` of mutations."
+    if batch is not None:
+        if model is not None and model.data_kind == "mutations":
+            raise InputError("batch= applies only to matrices. Name a batch of mutations as one of the confounders=.")
+        X = prepare(X, batch=batch)
     if model is not None:
         return model.prepare(X)
     if not isinstance(X, Prepared | Mapping):
@@ -262,6 +266,7 @@ class Options:
     n_null: int = 99
     n_resamples: int = 20
     random_state: int = 0
+    sources: Mapping[str, Any] | None = None
 
     def __post_init__(self) -> None:
         for name, least in ("n_null", 19), ("n_resamples", 2), ("random_state", 0):
@@ -285,7 +290,7 @@ def audit_cohort(cohort: Cohort, data: Prepared | Matrix | None, model: Subtyper
         judge = (
             MatrixJudge(data, rows)
             if isinstance(data, Prepared)
-            else MutationJudge(data, rows, pd.Index([]), options.n_null, rng)
+            else MutationJudge(data, rows, foreign_genes(data, options.sources), options.n_null, rng)
         )
         branches, found = _branches(judge, labels, model, seed), [*in_data(data, rows, codes), *found]
     if model is not None:
@@ -316,6 +321,7 @@ def audit(
     known: str | Sequence[str] = (),
     entry: Entry = None,
     tried: Tries = None,
+    sources: Mapping[str, Any] | None = None,
     n_null: int = 99,
     n_resamples: int = 20,
     random_state: int = 0,
@@ -330,6 +336,7 @@ def audit(
     known: clinical columns that are biology, so that a match with them is no mark against the subtypes.
     entry: when each patient came under observation; by default a column such as `entry_time`.
     tried: every set of labels whose survival p-value was looked at, to correct for the search.
+    sources: for mutations, other cohorts, which show what genes are known drivers; by default those of TCGA.
     n_null: shuffled cohorts for mutations, and one-cloud data sets for `.structure`.
     n_resamples: refits of the model.
     random_state: the seed.
@@ -337,7 +344,7 @@ def audit(
     >>> result = ca.audit(clinical["PAM50"], X, clinical)
     >>> result.supported, result.level, result.verdict, result.splits
     """
-    options = Options(confounders, known, tried, n_null, n_resamples, random_state)
+    options = Options(confounders, known, tried, n_null, n_resamples, random_state, sources)
     if check_labels(labels).nunique() < 2:
         raise InputError("There is nothing to audit: the labels hold fewer than two subtypes.")
     if model is not None:

@@ -82,7 +82,7 @@ def in_data(data: Prepared | Matrix, rows: np.ndarray, codes: np.ndarray) -> Ite
         return
     where = {name: block.samples.get_indexer(data.samples[rows]) for name, block in data.raw.items()}
     for name, at in where.items():
-        has = np.flatnonzero(at >= 0)
+        has = np.flatnonzero((at >= 0) & (name not in data.events))
         for one in (
             _in_block(data.raw[name], data.values[name], data.kinds[name], at[has], codes[has]) if len(has) else ()
         ):

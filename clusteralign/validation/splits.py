@@ -174,7 +174,9 @@ class MatrixJudge:
         blocks = [name for name in where if (where[name] >= 0).any()]
         self.values = pd.concat([_most_variable(data.values[name], where[name]) for name in blocks], axis=1)
         self.present = {
-            name: (columns_of(data.raw[name], spaced_columns(data.raw[name]), where[name]) != 0) for name in blocks
+            name: (columns_of(data.raw[name], spaced_columns(data.raw[name]), where[name]) != 0)
+            for name in blocks
+            if name not in data.events
         }
         self.parts = np.zeros(len(rows), int)  # Samples share a number until a gap parts them
 
@@ -189,7 +191,7 @@ class MatrixJudge:
         values = self.values.to_numpy()[rows[drawn]]
         values -= values.mean(axis=0)
         cause = remark = ""
-        if (share := max(_one_sided(present[rows], side) for present in self.present.values())) > 0.1:
+        if (share := max([0.0, *(_one_sided(present[rows], side) for present in self.present.values())])) > 0.1:
             cause = "zeros on one side only"
             remark = f"{share:.0%} of the features are, as when batches are quantified apart and then merged"
         elif len(few := _rests_on(values, side[drawn], values.shape[1])):

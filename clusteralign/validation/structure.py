@@ -116,7 +116,7 @@ def stability(
     check_model(model)
     check_count("n_resamples", n_resamples, least=2)
     if labels is None:
-        labels = (model.assignments_ if hasattr(model, "assignments_") else model.assign(X))["subtype"]
+        labels = model.calls(X)[0]["subtype"]
     check_labels(labels)
     resampled = model.resample(X, n_resamples=n_resamples, random_state=random_state)
     rows, labels = match_samples(labels, resampled.index)

@@ -5,8 +5,8 @@ python -m benchmarks.audit [--seeds 20] [--model]
 
 import os
 import warnings
-from pathlib import Path
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -31,7 +31,9 @@ def frame(values: np.ndarray) -> pd.DataFrame:
 def cloud(n: int, rng: np.random.Generator, loading: float = 0.1, factors: Any = None) -> pd.DataFrame:
     """One population: log values with five shared factors."""
     factors = rng.normal(size=(n, 5)) if factors is None else factors
-    return frame(rng.normal(7, 2, P) + factors @ rng.normal(0, loading, (factors.shape[1], P)) + rng.normal(0, 0.6, (n, P)))
+    return frame(
+        rng.normal(7, 2, P) + factors @ rng.normal(0, loading, (factors.shape[1], P)) + rng.normal(0, 0.6, (n, P))
+    )
 
 
 def shift(where: Any, rng: np.random.Generator, size: float = 0.5) -> np.ndarray:
@@ -63,7 +65,9 @@ def deletion(n: int, rng: np.random.Generator) -> pd.DataFrame:
 
 def normals(n: int, rng: np.random.Generator) -> pd.DataFrame:
     normal = np.arange(n) < n / 5
-    return (cloud(n, rng) + shift(normal, rng)).set_axis([f"P{i:03}_{'Normal' if it else 'Tumor'}" for i, it in enumerate(normal)])
+    return (cloud(n, rng) + shift(normal, rng)).set_axis(
+        [f"P{i:03}_{'Normal' if it else 'Tumor'}" for i, it in enumerate(normal)]
+    )
 
 
 def batch(n: int, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -87,7 +91,9 @@ def depth(n: int, rng: np.random.Generator) -> pd.DataFrame:
 def passengers(n: int, rng: np.random.Generator) -> pd.DataFrame:
     """Independent genes at the frequencies of head and neck tumours, under a varying burden."""
     rates = ca.datasets.tcga_mutations()["HNSC"].mean().astype(float).nlargest(3000)
-    return pd.DataFrame(rng.random((n, len(rates))) > (1 - rates.to_numpy()) ** rng.lognormal(0, 0.6, (n, 1)), columns=rates.index)
+    return pd.DataFrame(
+        rng.random((n, len(rates))) > (1 - rates.to_numpy()) ** rng.lognormal(0, 0.6, (n, 1)), columns=rates.index
+    )
 
 
 def miscalled(n: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -114,7 +120,9 @@ NULL: dict[str, Case] = {
     "peaks called apart": called_apart,
     "six regions a patient": regions,
     "two sequencing depths": depth,
-    "missing values in a batch": lambda n, rng: cloud(n, rng).mask(rng.random((n, P)) < 0.4 * (np.arange(n) % 2)[:, None]),
+    "missing values in a batch": lambda n, rng: cloud(n, rng).mask(
+        rng.random((n, P)) < 0.4 * (np.arange(n) % 2)[:, None]
+    ),
     "independent mutations": passengers,
     "a caller's artefacts": miscalled,
 }
@@ -133,11 +141,17 @@ REAL: dict[str, tuple[Case, int]] = {
     "one group of a fifth": (planted([4, 1]), 2),
     "three groups, strong factors": (planted([3, 2, 2], 0.5, 0.25), 3),
     "five groups": (planted([1] * 5), 5),
-    "groups under a purity gradient": (planted([1, 1, 1], after=lambda X, rng: X + shift(rng.random(len(X)), rng, 0.8)), 3),
+    "groups under a purity gradient": (
+        planted([1, 1, 1], after=lambda X, rng: X + shift(rng.random(len(X)), rng, 0.8)),
+        3,
+    ),
     "counts": (planted([1, 1, 1], after=lambda X, rng: ca.simulate.counts(X - 7, rng.lognormal(4, 0.4, len(X)))), 3),
     "methylation fractions": (planted([1, 1, 1], after=lambda X, rng: 1 / (1 + np.exp(7 - X))), 3),
     "40 marker genes": (lambda n, rng: cloud(n, rng, 0.03) + 2 * np.outer(np.arange(n) % 2, np.arange(P) < 40), 2),
-    "mutation programmes": (lambda n, rng: ca.simulate.mutations(n, P, n_sources=0, random_state=rng.integers(1e9))[0], 3),
+    "mutation programmes": (
+        lambda n, rng: ca.simulate.mutations(n, P, n_sources=0, random_state=rng.integers(1e9))[0],
+        3,
+    ),
 }
 PATHOLOGY = ["armstrong", "garber", "tomlins", "yeoh", "chowdary", "nakayama", "shipp", "all_chiaretti", "khan"]
 PATHOLOGY += ["leukemia_mile", "christensen", "su", "glioma_tcga_beta"]

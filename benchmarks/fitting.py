@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+from clusteralign.cluster.selection import N_RESAMPLES
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
@@ -11,7 +12,6 @@ from sklearn.metrics import adjusted_rand_score
 import clusteralign as ca
 from benchmarks.cohorts import real
 from benchmarks.common import measure, show
-from clusteralign.cluster.selection import N_RESAMPLES
 
 
 def wide(n_features: int) -> pd.DataFrame:

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from clusteralign.validation.gaps import stretches
 from scipy import sparse
 from sklearn.decomposition import PCA
 
 import clusteralign as ca
 from clusteralign.validation.checks import count_line
 from clusteralign.validation.confounders import in_data
-from clusteralign.validation.gaps import stretches
 
 
 def causes(audit):

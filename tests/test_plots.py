@@ -9,6 +9,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from clusteralign.cluster.selection import choose
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.colors import same_color
@@ -17,7 +18,6 @@ from matplotlib.text import Text
 import clusteralign as ca
 from clusteralign import plots
 from clusteralign.cluster.agreement import residence
-from clusteralign.cluster.selection import choose
 from clusteralign.plots.scatter import thin
 from clusteralign.plots.style import off_screen, render
 

@@ -339,9 +339,11 @@ def test_bed_files_with_lines_for_the_browser(write, top, rest):
         "track name=genes\nchr1 | 100 | 900 | MYC | 0 | -",
         '##format: gtf\nchr1 | H | gene | 101 | 900 | . | - | . | gene_id "E1"; gene_name "MYC";\n'
         'chr1 | H | exon | 101 | 200 | . | - | . | gene_id "E1"; gene_name "MYC";',
-        'chr1 | H | exon | 101 | 200 | . | - | . | gene_id "MYC";\nchr1 | H | exon | 800 | 900 | . | - | . | gene_id "MYC";',
+        'chr1 | H | exon | 101 | 200 | . | - | . | gene_id "MYC";\n'
+        'chr1 | H | exon | 800 | 900 | . | - | . | gene_id "MYC";',
         "##gff-version 3\nchr1 | H | gene | 101 | 900 | . | - | . | ID=gene:E1;Name=MYC;gene_id=E1",
-        "Gene stable ID,Chromosome/scaffold name,Gene start (bp),Gene end (bp),Strand,Gene name\nE1,chr1,101,900,-1,MYC",
+        "Gene stable ID,Chromosome/scaffold name,Gene start (bp),Gene end (bp),Strand,Gene name\n"
+        "E1,chr1,101,900,-1,MYC",
         "hgnc_symbol,chromosome_name,start_position,end_position,strand\nMYC,chr1,101,900,-1",
     ],
 )

@@ -270,7 +270,8 @@ def predict(model: str, file: tuple[str, ...], output: str, **options: Any) -> N
     """Place new patients, even one, in the subtypes of a saved model.
 
     MODEL is a signature.tsv, which takes any platform; or a model.zip or its results folder, and then FILE is the kind
-    of data that it was fitted on, on the same scale. Features are matched by name. For several omics give NAME=FILE for each.
+    of data that it was fitted on, on the same scale. Features are matched by name. For several omics give NAME=FILE
+    for each.
 
     \b
     clusteralign predict results/model.zip new.tsv -o new_subtypes.tsv

@@ -13,7 +13,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from .agreement import ari
 from .consensus import consensus
 from .pairs import Alignment, View
 from ..embed.geometry import source_weights

@@ -80,11 +80,8 @@ class Block:
             usual[:, 1] = np.minimum(sizes[:, 1] - 2 * np.log((1 - leverage).clip(1e-6)), sizes[:, 0])
         middle = np.nanmedian(usual := usual[~isolated], axis=0)
         high = middle + np.maximum(3 * 1.4826 * np.nanmedian(np.abs(usual - middle), axis=0), 0.1)
-        high = np.maximum(
-            high,
-            [np.sort(np.nan_to_num(usual[:, 0], nan=-np.inf))[-3:][0], np.nanquantile(usual[:, 1], 0.95)]
-            + np.array(0.1),
-        )
+        seen = np.sort(np.nan_to_num(usual[:, 0], nan=-np.inf))[-3:][0], np.nanquantile(usual[:, 1], 0.95)
+        high = np.maximum(high, np.add(seen, 0.1))
         limits = np.array([np.nanmin(sizes, axis=0) - np.log(10), high])
         self = cls(matrix.features, matrix.named, projection, 1.0, limits, np.nanvar(points[:, :3], axis=0))
         return self, Decomposed(points, sizes, scores, shrinkage, isolated & self.unlike(sizes))

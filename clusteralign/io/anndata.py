@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from .measures import chosen_measure
 
 from ..core import limits
 from ..core.intake import InputError, some
 from ..core.samples import match_samples
 from .files import parsing
+from .measures import chosen_measure
 
 # %% ../../nbs/io/44_anndata.ipynb #26e4cc51
 def _from_cell_ranger(path: Path, group: Any, measure: str | None) -> tuple[Any, list[str], list[str], str]:

@@ -14,7 +14,6 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from .measures import chosen_measure, true_samples
 
 from ..core.features import SPOILT, matches, spoilt_symbols
 from ..core.intake import InputError, Step, record, some, step
@@ -23,6 +22,7 @@ from . import stores
 from .anndata import open_hdf5
 from .cells import as_list, distinct, is_missing, is_number, key, may_be_thousands
 from .files import BLOCK_BYTES, as_path, files_in, kind_of, sample_names
+from .measures import chosen_measure, true_samples
 from clusteralign.io.orientation import (
     FEATURE_COLUMNS,
     KNOWN_COLUMNS,

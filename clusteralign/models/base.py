@@ -295,7 +295,7 @@ class Subtyper(Method):
         return pd.DataFrame(rows, columns=["k", "left", "right", "n_left", "n_right", "stability", "kind", "used"])
 
     def consensus(self, k: int | None = None) -> pd.DataFrame:
-        "For each two of at most 1,000 samples, the share of refits that put them together at `k`: `model.consensus(3)`."
+        "For each two of at most 1,000 samples, the share of refits that join them at `k`: `model.consensus(3)`."
         latent = self.latent_.iloc[spread(self.latent_.to_numpy(), PAIRED)]
         votes = self.cut(k or self.n_clusters_).cuts_[k or self.n_clusters_].committee.votes(latent.to_numpy())
         return pd.DataFrame(co_assignment(votes), latent.index, latent.index)
@@ -343,8 +343,14 @@ class Subtyper(Method):
             return f"{text} The number of subtypes was set to {k}."
         rule = "the Davies-Bouldin index" + " together with stability in the refits" * ("stability" in self.scores_)
         if not self.splits_.empty:
-            rule = "its expected adjusted Rand index with the consensus (Fritsch and Ickstadt 2009), and then by any further clean splits"
-        return f"{text} K = {k} was chosen among {len(tried)} values from {tried.min()} to {tried.max()} by {rule}, without survival data."
+            rule = (
+                "its expected adjusted Rand index with the consensus (Fritsch and Ickstadt 2009), and then by any "
+                "further clean splits"
+            )
+        return (
+            f"{text} K = {k} was chosen among {len(tried)} values from {tried.min()} to {tried.max()} by {rule}, "
+            "without survival data."
+        )
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         "Write the model to the zip file `path`, which `ca.load` reads. An existing file is kept unless `overwrite`."

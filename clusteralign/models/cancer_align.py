@@ -127,7 +127,7 @@ class CancerAlign(MutationSubtyper):
         sources: other cohorts by name; the 24 TCGA cohorts if not given.
         copy_number: gains and losses of the same tumours, as from `read_copy_number`. `assign` then needs them too.
         """
-        self.recipe  # noqa: B018 (it checks its fields)
+        _ = self.recipe  # which checks its fields
         for name, check in {"n_genes": check_count, "n_sources": check_count, "borrow": check_amount}.items():
             if getattr(self, name) is not None:
                 check(name, getattr(self, name))  # type: ignore[operator]
@@ -223,10 +223,13 @@ class CancerAlign(MutationSubtyper):
         )
         if self.sources_:
             return (
-                f"{features} They were aligned to latent classes of {cohorts}, which then served as a prior for latent class "
+                f"{features} They were aligned to latent classes of {cohorts}, which then served as a prior for "
+                "latent class "
                 f"models of the tumours with {CLASSES[0]} to {CLASSES[-1]} classes. The sources had "
-                f"{self.source_scores_['weight'].sum():.0%} of the weight in the consensus of those models, and the tumours "
-                "alone the rest. The consensus was split in two by average linkage, and computed again within each part."
+                f"{self.source_scores_['weight'].sum():.0%} of the weight in the consensus of those models, and "
+                "the tumours "
+                "alone the rest. The consensus was split in two by average linkage, and computed again within "
+                "each part."
             )
         terms = {
             "adversarial": self.adversarial_weight,
@@ -242,7 +245,8 @@ class CancerAlign(MutationSubtyper):
         )
         share = self._blend.share
         return (
-            f"{features} They were mapped into {cohorts} by a network trained for {self.n_epochs} epochs, of which {epoch} was "
+            f"{features} They were mapped into {cohorts} by a network trained for {self.n_epochs} epochs, of "
+            f"which {epoch} was "
             f"kept (loss weights: {losses}), and clustered there by K-means. The consensus was taken over {used}."
             + f" Each tumour was moved {share:.0%} of the way to its mean image."
             * (share < 1)

@@ -119,7 +119,7 @@ class ClusterATAC(MatrixSubtyper):
     def _propose(self, sample: Views, latent: np.ndarray, rows: np.ndarray, whole: bool) -> np.ndarray:
         views = sample.of(rows) + ([principal_components(latent[rows], RANK)] if self.n_encoders else [])
         return mixture_ensemble(
-            views, WIDE if whole else NARROW, normalize=self.normalize, graph=self.mixture == "graph"
+            views, WIDE if whole else NARROW, normalize=self.normalize, graph=whole and self.mixture == "graph"
         )
 
     def _partition(
@@ -138,9 +138,12 @@ class ClusterATAC(MatrixSubtyper):
             return text + "Subtypes are the components of a Gaussian mixture."
         return text + (
             "Subtypes were found by divisive consensus clustering (Monti et al. 2003). In each group of samples, "
-            f"Gaussian mixtures of 2 to {MOST} components with a shared covariance were fitted on up to {max(WIDE)[0]} principal components "
-            "of all features and of the group's most variable and most skewed ones; their co-assignments, weighted by how "
-            "few nearest neighbours each separated, were split in two by average linkage. Samples were then assigned by linear discriminant analysis."
+            f"Gaussian mixtures of 2 to {MOST} components with a shared covariance were fitted on up to "
+            f"{max(WIDE)[0]} principal components "
+            "of all features and of the group's most variable and most skewed ones; their co-assignments, "
+            "weighted by how "
+            "few nearest neighbours each separated, were split in two by average linkage. Samples were then "
+            "assigned by linear discriminant analysis."
         )
 
 

@@ -160,7 +160,10 @@ def _replicates(data: Prepared) -> np.ndarray:
 def _describe_block(name: str, block: Block) -> str:
     projection, total = block.projection, len(block.features)
     if block.events:
-        return f"The {name} block was reduced to {len(block.events.centre)} recurrent events, and these to {total} principal component(s)."
+        return (
+            f"The {name} block was reduced to {len(block.events.centre)} recurrent events, and these to {total} "
+            "principal component(s)."
+        )
     used, kind = len(projection.columns), projection.preprocessor.kind
     text = f"The {total:,} features{f' of {name}' * bool(name)} "
     if block.batches:
@@ -171,7 +174,10 @@ def _describe_block(name: str, block: Block) -> str:
     else:
         text += "were used as given." if kind == "none" else f"were taken as {KINDS[kind]}."
     if used < total:
-        text += f" The {used:,} {'most variable' if used < projection.preprocessor.used.sum() else 'usable ones'} were kept."
+        text += (
+            f" The {used:,} {'most variable' if used < projection.preprocessor.used.sum() else 'usable ones'} were "
+            "kept."
+        )
     if projection.trends:
         text += (
             " Each sample's intensity-dependent bias was removed by quadratic regression on the features' mean rank."

@@ -194,7 +194,7 @@ class MutationSubtyper(Subtyper):
         return frame.set_axis(self.events_.names, axis=1) if self.events_ and not self.moves_ else frame
 
     def transform(self, X: MatrixLike, copy_number: pd.DataFrame | None = None) -> pd.DataFrame:
-        "The vectors of new tumours: a table like `latent_`. Genes are matched by name, and an absent gene is wild type."
+        "The vectors of new tumours: a table like `latent_`. Genes are matched by name; an absent one is wild type."
         check_is_fitted(self)
         return self._frame(self._locate(X, copy_number))
 

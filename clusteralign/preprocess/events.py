@@ -49,7 +49,10 @@ class Events:
 
     def describe(self) -> str:
         "A sentence for a methods section."
-        text = f"Tumours were described by {len(self.drivers.events)} events in {len(self.drivers.genes)} likely driver genes, "
+        text = (
+            f"Tumours were described by {len(self.drivers.events)} events in {len(self.drivers.genes)} likely driver "
+            "genes, "
+        )
         text += "weighted by their excess over the passenger rate"
         text += f", by {len(self.changes.events)} recurrent gains and losses" if self.changes else ""
         return f"{text}, and by their burden of other mutations."

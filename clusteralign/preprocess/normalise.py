@@ -20,7 +20,9 @@ from ..core.intake import InputError, Step, step
 KINDS = {
     "sparse counts": "sparse counts: scaled to a common depth, then logged",
     "counts": "counts or abundances: scaled to a common depth, then logged",
-    "signed counts": "abundances that dip below zero: scaled to a common depth, then transformed by the inverse hyperbolic sine",
+    "signed counts": (
+        "abundances that dip below zero: scaled to a common depth, then transformed by the inverse hyperbolic sine"
+    ),
     "fractions": "fractions between 0 and 1: used as they are",
     "log": "values on a log or other signed scale: used as they are",
     "none": "used as they are, on request",

@@ -59,11 +59,15 @@ class Validation(Replication):
     def verdict(self) -> str:
         "The answer in a few sentences."
         kept, size = self.replicated, len(self.assignments)
-        text = f"{kept.sum()} of {len(kept)} subtypes replicate{'s' * (kept.sum() == 1)} in the new cohort of {size:,} samples."
+        text = (
+            f"{kept.sum()} of {len(kept)} subtypes replicate{'s' * (kept.sum() == 1)} in the new cohort of {size:,} "
+            "samples."
+        )
         if self.likeness < LEAST_LIKENESS:
             return (
                 f"{text} The cohorts are not alike: the markers do not vary together as they did (likeness "
-                f"{self.likeness:.2f}; {LEAST_LIKENESS} is needed). The new cohort may be another disease or nearly all "
+                f"{self.likeness:.2f}; {LEAST_LIKENESS} is needed). The new cohort may be another disease or "
+                "nearly all "
                 "of one subtype, or the subtypes may be noise. Do not use its calls."
             )
         lost = self.table[~kept].groupby("reason", sort=False)
@@ -105,9 +109,11 @@ def _summary(found: Validation) -> Iterator[Block]:
     table = found.table.drop(columns="reason").reset_index().astype({"subtype": str})
     yield Table(
         table.set_axis(["Subtype", "Discovery samples", "New samples", "Agreement", "p", "Replicates"], axis=1),
-        caption=f"Agreement says how closely a subtype's markers vary together as they did; {LEAST_AGREEMENT} is needed, "
-        f"with p ≤ {LEVEL}. The smallest possible p is {1 / (PERMUTATIONS + 1)}. Replication shows that a subtype's "
-        "pattern recurs, and not that it is distinct: the end of a continuum replicates too.",
+        caption=(
+            f"Agreement is how closely a subtype's markers vary together as they did; {LEAST_AGREEMENT} is needed, "
+            f"with p ≤ {LEVEL}. The smallest possible p is {1 / (PERMUTATIONS + 1)}. Replication shows that a subtype's "
+            "pattern recurs, and not that it is distinct: the end of a continuum replicates too."
+        ),
     )
 
 
@@ -172,12 +178,14 @@ def _survival(found: Validation) -> Iterator[Block]:
 
 def _sections(found: Validation) -> list[Section]:
     methods = (
-        f"Of the {found.n_shared:,} features measured in both cohorts, {len(found.signature.features)} were chosen in the "
+        f"Of the {found.n_shared:,} features measured in both cohorts, {len(found.signature.features)} were "
+        "chosen in the "
         "discovery cohort by moderated differences between pairs of subtypes. Rank correlation with the subtypes' "
         "centroids gave an estimate of the new cohort's mix of subtypes. Each feature was rescaled to the mean and "
         "variance implied by that mix, and samples were classified by regularised linear discriminant analysis. "
         "Each subtype was tested by permuting the discovery labels, and by permuting the markers in the new cohort "
-        f"({PERMUTATIONS} times each); the larger p-value is reported. The cohorts' correlation matrices of the markers "
+        f"({PERMUTATIONS} times each); the larger p-value is reported. The cohorts' correlation matrices of the "
+        "markers "
         f"correlated at {found.likeness:.2f}, corrected for sampling noise."
     )
     return [

@@ -7,7 +7,7 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 METADATA := settings.ini setup.py pyproject.toml
 INSTALL := $(BIN)/python -m pip install --quiet --editable
 TUTORIALS := $(sort $(wildcard nbs/tutorials/*.ipynb))
-BENCHMARKS ?= $(filter-out __init__ common cohorts make_% fuzz% published_alignment,$(sort $(basename $(notdir $(wildcard benchmarks/*.py)))))
+BENCHMARKS ?= $(filter-out __init__ common cohorts peers make_% fuzz% published_alignment,$(sort $(basename $(notdir $(wildcard benchmarks/*.py)))))
 ANNDATA = $(shell $(BIN)/python -c 'import anndata' 2> /dev/null && echo anndata \
   || echo "Skipping the cells on h5ad: anndata is not installed, as it has no wheels for Python 3.15." >&2)
 

@@ -1,106 +1,117 @@
-"""ClusterATAC beside its baselines, its parts taken away one at a time, and several omics. About 15 minutes."""
+"""ClusterATAC on real cohorts, with K chosen and given, beside its peers and without each of its parts.
+
+python -m benchmarks.accuracy [panel | derived | ablation | simulated | omics]
+"""
 
 import sys
-from collections.abc import Callable
+import warnings
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.cluster import KMeans, SpectralClustering
-from sklearn.decomposition import PCA
-from sklearn.metrics import adjusted_rand_score
+from joblib import Parallel, delayed
 
 import clusteralign as ca
-from benchmarks.cohorts import REAL_K, agreement, real, simulated
+from benchmarks import peers
+from benchmarks.cohorts import REAL_K, Cohort, agreement, cohort, derived, panel, real, simulated
 from benchmarks.common import show
-from clusteralign.cluster.consensus import consensus
-
-Method = Callable[[pd.DataFrame, int, int], np.ndarray]
-_last: dict = {}
+from clusteralign.cluster.agreement import ari
 
 
-def ours(make: Callable = ca.ClusterATAC, **options: object) -> Method:
-    return lambda X, k, seed: make(k, random_state=seed, **options).fit(X).labels_
+def ours(X: pd.DataFrame, truth: pd.Series, k: int, seeds: int = 1, **options: Any) -> dict[str, float]:
+    warnings.simplefilter("ignore")
+    models = [ca.ClusterATAC(random_state=seed, **options).fit(X) for seed in range(seeds)]
+    given = models[0].cut(k) if k in models[0].cuts_ else ca.ClusterATAC(k, **options).fit(X)
+    row = {
+        "known K": k,
+        "chosen K": models[0].n_clusters_,
+        "within one": abs(models[0].n_clusters_ - k) <= 1,
+        "ours, K chosen": agreement(truth, models[0].labels_),
+        "ours, K given": agreement(truth, given.labels_),
+    }
+    between = [ari(one.labels_, other.labels_) for one, other in combinations(models, 2)]
+    return row | ({"between seeds": np.mean(between)} if between else {})
 
 
-def pcs(X: pd.DataFrame) -> np.ndarray:
-    """200 principal components, as a scikit-learn user would get them; counts are logged first."""
-    if _last.get("matrix") is not X:
-        values = X.to_numpy(dtype=np.float32)
-        values = np.log1p(values) if (values == values.round()).all() else values
-        _last.update(matrix=X, pcs=PCA(min(200, len(X) - 1, X.shape[1]), random_state=0).fit_transform(values))
-    return _last["pcs"]
+def with_peers(X: pd.DataFrame, truth: pd.Series, k: int, seeds: int = 1, r: bool = False) -> dict[str, float]:
+    row = ours(X, truth, k, seeds)
+    found = peers.in_python(X, k) | (peers.consensus_and_nmf(X, k) if r else {})
+    return row | {name: agreement(truth, labels) for name, labels in found.items()}
 
 
-def consensus_kmeans(X: pd.DataFrame, k: int, seed: int) -> np.ndarray:
-    points, rng = pcs(X), np.random.default_rng(seed)
-    runs = [
-        KMeans(k, random_state=seed * 99 + i).fit(points[rng.random(len(X)) < 0.8]).predict(points) for i in range(30)
-    ]
-    return consensus(runs, k, rng)
+def table(score: Any, tasks: dict[Any, Cohort], **options: Any) -> pd.DataFrame:
+    jobs = (
+        delayed(score)(X, truth, REAL_K.get(name, truth.nunique()), **options) for name, (X, truth) in tasks.items()
+    )
+    return pd.DataFrame(Parallel(2)(jobs), list(tasks)).astype(float)
 
 
-PEERS: dict[str, Method] = {
-    "K-means, scikit-learn": lambda X, k, seed: KMeans(k, n_init=10, random_state=seed).fit_predict(pcs(X)),
-    "spectral, scikit-learn": lambda X, k, seed: SpectralClustering(
-        k, affinity="nearest_neighbors", random_state=seed
-    ).fit_predict(pcs(X)),
-    "consensus K-means": consensus_kmeans,
+def means(scores: pd.DataFrame, aside: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"all": scores.mean(), "developed on": scores[~aside].mean(), "set aside": scores[aside].mean()}
+    )
+
+
+def on_panel() -> None:
+    scores = table(with_peers, {name: cohort(name) for name in panel().index}, seeds=3, r=peers.has_r())
+    show("The panel", scores.round(2))
+    show("Means over the panel", means(scores, panel().to_numpy()))
+    show("Four more sets", table(with_peers, real(), seeds=3))
+
+
+def on_derived() -> None:
+    tasks = {(name, task): made for name in panel().index for task, made in derived(name).items()}
+    show(
+        f"{len(tasks)} derived tasks", means(table(with_peers, tasks), panel()[[name for name, _ in tasks]].to_numpy())
+    )
+
+
+ABLATIONS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "with 16 Encoder-GANs": {"n_encoders": 16},
+    "no preprocessing": {"preprocess": "none"},
+    "vectors not shortened": {"normalize": False},
+    "no neighbour graph": {"mixture": "shared"},
+    "published mixture in place of the tree": {"mixture": "diagonal"},
 }
-BASELINES = {f"baselines.{kind.__name__}": ours(kind) for kind in ca.baselines.MATRIX_BASELINES}
-ABLATIONS = {
-    "no adversarial term": ours(adversarial_weight=0),
-    "no network": ours(n_encoders=0),
-    "one encoder": ours(n_encoders=1),
-    "Glorot weights": ours(init="glorot"),
-    "no preprocessing": ours(preprocess="none"),
-    "50 plain components": ours(n_components=50),
-    "vectors not shortened": ours(normalize=False),
-    "no neighbour graph": ours(mixture="shared"),
-    "published mixture": ours(mixture="diagonal"),
-}
 
 
-def on_real(methods: dict[str, Method], seeds: int) -> pd.DataFrame:
-    """Each cell: the mean ARI against the known groups (the mean ARI between seeds)."""
-    cells: dict[str, dict[str, str]] = {}
-    for name, (X, truth) in real().items():
-        for method, cluster in methods.items():
-            runs = [cluster(X, REAL_K[name], seed) for seed in range(seeds)]
-            known = np.mean([agreement(truth, labels) for labels in runs])
-            between = np.mean([adjusted_rand_score(a, b) for a, b in combinations(runs, 2)])
-            cells.setdefault(name, {})[method] = f"{known:.3f} ({between:.2f})"
-    return pd.DataFrame(cells)
+def ablation() -> None:
+    tasks = {name: cohort(name) for name in panel().index}
+    show("Ablation", pd.DataFrame({name: table(ours, tasks, seeds=2, **it).mean() for name, it in ABLATIONS.items()}).T)
 
 
-def on_simulated(seeds: int) -> pd.DataFrame:
-    methods = {"ClusterATAC": ours(), "no neighbour graph": ABLATIONS["no neighbour graph"], **PEERS}
-    rows = [
-        {"groups": name} | {it: agreement(truth, cluster(X, truth.nunique(), seed)) for it, cluster in methods.items()}
-        for seed in range(seeds)
-        for name, (X, truth) in simulated(seed).items()
-    ]
-    return pd.DataFrame(rows).groupby("groups", sort=False).mean().round(2)
+def on_simulated() -> None:
+    scores = pd.concat(table(with_peers, simulated(seed)) for seed in range(3))
+    scores["no graph, K given"] = pd.concat(table(ours, simulated(seed), mixture="shared") for seed in range(3))[
+        "ours, K given"
+    ].to_numpy()
+    show("Awkward shapes", scores.groupby(level=0, sort=False).mean().round(2))
 
 
-def several_omics(seeds: int) -> pd.DataFrame:
-    omics, pam50 = ca.datasets.brca_omics(), ca.datasets.brca_clinical()["PAM50"]
-    lacking = omics | {"rna": omics["rna"].sample(frac=0.7, random_state=0)}
-    found = {}
-    for name, X in (omics | {"all three": omics, "all three; 30% lack RNA": lacking}).items():
-        tables = [ca.ClusterATAC(5, random_state=seed).fit(X).assignments_ for seed in range(seeds)]
-        found[name] = np.mean([agreement(pam50[table.index], table["subtype"].to_numpy()) for table in tables])
-    return pd.Series(found, name="ARI against PAM50").to_frame()
+def several_omics() -> None:
+    omics, pam50, rng = ca.datasets.brca_omics(), ca.datasets.brca_clinical()["PAM50"], np.random.default_rng(0)
+    rna, M = omics["rna"], ca.datasets.tcga_mutations()["BRCA"]
+    M = M[M.index.isin(rna.index)]
+    inputs = omics | {
+        "all three": omics,
+        "all three; 30% lack RNA": omics | {"rna": rna.sample(frac=0.7, random_state=0)},
+        "RNA and mutations": {"rna": rna, "mutations": M},
+        "RNA and shuffled mutations": {"rna": rna, "mutations": M.set_axis(rng.permutation(M.index))},
+        "RNA and noise": {"rna": rna, "noise": pd.DataFrame(rng.normal(size=rna.shape), rna.index)},
+    }
+    show("Several omics, against PAM50", table(ours, {name: (X, pam50[rna.index]) for name, X in inputs.items()}))
 
 
-TABLES = {
-    "default": lambda: on_real({"ClusterATAC": ours()}, 10),
-    "peers": lambda: on_real({**PEERS, "ClusterATAC.paper": ours(ca.ClusterATAC.paper), **BASELINES}, 10),
-    "ablation": lambda: on_real(ABLATIONS, 10),
-    "simulated": lambda: on_simulated(5),
-    "omics": lambda: several_omics(10),
+PARTS = {
+    "panel": on_panel,
+    "derived": on_derived,
+    "ablation": ablation,
+    "simulated": on_simulated,
+    "omics": several_omics,
 }
 
 if __name__ == "__main__":
-    for title in sys.argv[1:] or TABLES:
-        show(title, TABLES[title]())
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

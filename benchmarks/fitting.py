@@ -1,62 +1,78 @@
-"""The time and memory of a ClusterATAC fit, beside its peers. `--small` tries the script on small data."""
+"""The time of a fit, a whole analysis, a batch correction and pathways, each beside the plain alternative."""
 
-import sys
+import warnings
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from clusteralign.cluster.selection import N_RESAMPLES
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
-from sklearn.metrics import adjusted_rand_score
 
 import clusteralign as ca
-from benchmarks.cohorts import real
+from benchmarks import peers
+from benchmarks.cohorts import cohort
 from benchmarks.common import measure, show
+from clusteralign.core.frames import as_matrix
+from clusteralign.preprocess.batch import Batches
 
 
-def wide(n_features: int) -> pd.DataFrame:
-    X, truth = ca.simulate.matrix(401, n_features, 22, separation=n_features**0.5 / 5)
-    work = {
-        "ClusterATAC": lambda: ca.ClusterATAC(22).fit(X).labels_,
-        'ClusterATAC, K = "auto"': lambda: ca.ClusterATAC().fit(X).labels_,
-        "PCA to 200, then K-means": lambda: KMeans(22, n_init=10, random_state=0).fit_predict(
-            PCA(200, random_state=0).fit_transform(X.to_numpy())
-        ),
-        "ClusterATAC.paper": lambda: ca.ClusterATAC.paper(22).fit(X).labels_,
-    }
-    runs = {name: measure(fit) for name, fit in work.items()}
+def seconds(work: Callable[[], Any], repeats: int = 3) -> float:
+    return float(np.median([measure(work).seconds for _ in range(repeats)]))
+
+
+def plain(X: pd.DataFrame, k: int, n_components: int) -> np.ndarray:
+    return KMeans(k, n_init=10, random_state=0).fit_predict(
+        PCA(n_components, random_state=0).fit_transform(X.to_numpy())
+    )
+
+
+def usual() -> dict[str, tuple[float, float]]:
+    X, truth = ca.simulate.matrix(1000, 20_000, 5, separation=25)
+    clinical, batch, theirs = ca.simulate.survival(truth), np.arange(1000) % 3, seconds(lambda: plain(X, 5, 50))
     rows = {
-        name: [run.seconds, run.peak_mb / 1e3, adjusted_rand_score(truth, run.result)] for name, run in runs.items()
+        "fit, K given; PCA and K-means": (seconds(lambda: ca.ClusterATAC(5).fit(X)), theirs),
+        "analyze, K chosen; the same": (
+            seconds(lambda: ca.analyze(ca.ClusterATAC(), X, clinical, progress=False)),
+            theirs,
+        ),
     }
-    return pd.DataFrame(rows, ["seconds", "GB beyond the matrix", "ARI"]).T
+    if peers.has_r():
+        matrix, proteins = as_matrix(X), cohort("brca_tcga_rppa")[0]
+        ours = seconds(lambda: Batches.fit(matrix, batch)(matrix, batch).block(slice(None)))
+        rows["batch correction; ComBat"] = ours, peers.in_r("combat", np.c_[batch, X])[1]
+        for name, data in {"398 x 171": proteins, "769 x 1,000": ca.datasets.brca_expression()}.items():
+            ours = seconds(lambda: ca.ClusterATAC().fit(data))  # noqa: B023
+            rows[f"choosing K, {name}; ConsensusClusterPlus"] = ours, peers.in_r("pam", peers.variable(data))[1]
+    return rows
 
 
-def consensus_choice(values: np.ndarray, counts: range, n_init: int) -> int:
-    """Consensus K-means: the K whose consensus matrix has the fewest ambiguous pairs."""
-    rng, n, ambiguous = np.random.default_rng(0), len(values), {}
-    for k in counts:
-        together, drawn = np.zeros((2, n, n))
-        for resample in range(N_RESAMPLES):
-            rows = rng.permutation(n)[: int(0.8 * n)]
-            labels = KMeans(k, n_init=n_init, random_state=resample).fit_predict(values[rows])
-            together[np.ix_(rows, rows)] += labels[:, None] == labels
-            drawn[np.ix_(rows, rows)] += 1
-        ambiguous[k] = np.mean(np.abs(together / drawn.clip(1) - 0.5) < 0.4)
-    return min(ambiguous, key=ambiguous.__getitem__)
+def pathways() -> dict[str, tuple[float, float]]:
+    (X, labels), sets = cohort("gbm_walsh"), ca.datasets.reactome()
+    ours = seconds(lambda: ca.pathways(X, labels, sets))
+    try:
+        import gseapy
+    except ImportError:
+        print("Skipping gseapy: it is not installed.")
+        return {"pathways; gseapy": (ours, np.nan)}
+    ranks = [(X[labels == name].mean() - X[labels != name].mean()) / X.std() for name in labels.unique()]
+    theirs = seconds(
+        lambda: [gseapy.prerank(it.dropna(), sets, min_size=10, permutation_num=0, threads=2) for it in ranks], 1
+    )
+    return {"pathways; gseapy without permutations": (ours, theirs)}
 
 
-def choosing_k(X: pd.DataFrame) -> pd.DataFrame:
-    counts, values = range(2, 11), np.ascontiguousarray(X)
-    runs = {
-        "ClusterATAC": measure(lambda: ca.ClusterATAC(counts).fit(X).n_clusters_),
-        "consensus K-means, 1 start": measure(lambda: consensus_choice(values, counts, 1)),
-        "consensus K-means, 3 starts": measure(lambda: consensus_choice(values, counts, 3)),
+def wide() -> dict[str, tuple[float, float]]:
+    X = ca.simulate.matrix(401, 562_709, 22, separation=150)[0]
+    ours = seconds(lambda: ca.ClusterATAC(22).fit(X), 1)
+    return {
+        "fit, 401 x 562,709; PCA to 200 and K-means": (ours, seconds(lambda: plain(X, 22, 200), 1)),
+        "the same; the published method": (ours, seconds(lambda: ca.ClusterATAC.paper(22).fit(X), 1)),
     }
-    return pd.DataFrame({name: {"seconds": run.seconds, "K": run.result} for name, run in runs.items()}).T
 
 
 if __name__ == "__main__":
-    small = "--small" in sys.argv
-    ca.ClusterATAC(2).fit(ca.simulate.matrix(30, 50)[0])  # imports are not timed
-    show("Choosing K in 2..10, BRCA RNA", choosing_k(real()["BRCA RNA"][0].iloc[: 100 if small else None]))
-    show("401 samples, K = 22", wide(12_000 if small else 562_709))
+    warnings.simplefilter("ignore")
+    ca.analyze(ca.ClusterATAC(2), ca.simulate.matrix(40, 50)[0], progress=False)  # imports are not timed
+    table = pd.DataFrame(usual() | pathways() | wide(), ["ours: s", "theirs: s"]).T
+    show("Our work; theirs", table.assign(times_faster=table["theirs: s"] / table["ours: s"]))

@@ -1,32 +1,38 @@
 """CancerAlign on all 24 TCGA cohorts with the same defaults, beside the four baselines.
 
-    python -m benchmarks.mutations [cohorts | genes | panel | simulated] [--jobs N] [--small]
+    python -m benchmarks.mutations [cohorts | subtypes | small | panel | genes] [--jobs N] [--quick]
 
-`cohorts` takes about 9 core-minutes, and writes benchmarks/results/mutation_cohorts.tsv for the tutorial on the
-cancerAlign paper. The other parts take about a minute each.
+`cohorts` writes benchmarks/results/mutation_cohorts.tsv for the tutorial on the
+cancerAlign paper.
 """
 
 import argparse
 import warnings
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
+from scipy import sparse
 from sklearn.cluster import KMeans
+from sklearn.decomposition import NMF
 from sklearn.metrics import adjusted_rand_score
 
 import clusteralign as ca
+from benchmarks.cohorts import data
 from benchmarks.common import show
 from clusteralign.core.frames import as_mutations
+from clusteralign.preprocess.stand_ins import read_network
 
 RESULTS = Path(__file__).parent / "results"
-COUNTS, N_SEEDS = range(2, 7), 5
+COUNTS, N_SEEDS = range(2, 7), 2
 METHODS = {  # with the number of seeds
     "CancerAlign": (ca.CancerAlign, N_SEEDS),
-    "UnmappedDrivers": (ca.baselines.UnmappedDrivers, 2),
-    "Unaligned": (ca.baselines.Unaligned, 2),
-    "PanCancer": (ca.baselines.PanCancer, 2),
+    "UnmappedDrivers": (ca.baselines.UnmappedDrivers, 1),
+    "Unaligned": (ca.baselines.Unaligned, 1),
+    "PanCancer": (ca.baselines.PanCancer, 1),
     "BurdenBins": (ca.baselines.BurdenBins, 1),
 }
 
@@ -73,20 +79,20 @@ def judge(name: str, M: pd.DataFrame, models: list, known: pd.Series | None, gen
     }
 
 
-def cohorts(jobs: int, small: bool) -> None:
+def cohorts(jobs: int, quick: bool) -> None:
     tcga, lists, rows = ca.datasets.tcga_mutations(), ca.datasets.known_cancer_genes(), {}
-    known, targets = known_subtypes(tcga), ["DLBC", "KICH"] if small else list(tcga)
+    known, targets = known_subtypes(tcga), ["DLBC", "KICH"] if quick else list(tcga)
     sources = {name: as_mutations(M) for name, M in tcga.items()}
     for method, (kind, n_seeds) in METHODS.items():
         fits = [
             ca.fit_targets(kind(3 if seed else COUNTS, random_state=seed), sources, targets=targets, n_jobs=jobs)
-            for seed in range(1 if small else n_seeds)
+            for seed in range(1 if quick else n_seeds)
         ]
         for name in targets:
             rows[method, name] = judge(name, tcga[name], [fit[name] for fit in fits], known.get(name), lists.get(name))
         table = pd.DataFrame(rows.values(), pd.MultiIndex.from_tuples(rows, names=["method", "cohort"]))
         show(method, table.loc[method].loc[:, :"p_corrected"])
-    if not small:
+    if not quick:
         table.to_csv(RESULTS / "mutation_cohorts.tsv", sep="\t", float_format="%.4g")
     summary = table.groupby("method", sort=False).agg(
         mean_ari=("ari", "mean"),
@@ -100,10 +106,10 @@ def cohorts(jobs: int, small: bool) -> None:
     show("ARI against known subtypes, K = 3", table["ari"].unstack("method")[list(METHODS)].dropna())
 
 
-def genes(jobs: int, small: bool) -> None:
+def genes(jobs: int, quick: bool) -> None:
     tcga, rng, rows = ca.datasets.tcga_mutations(), np.random.default_rng(0), {}
     sources = {name: as_mutations(M) for name, M in tcga.items()}
-    for name, known in list(ca.datasets.known_cancer_genes().items())[: 2 if small else None]:
+    for name, known in list(ca.datasets.known_cancer_genes().items())[: 2 if quick else None]:
         M = tcga[name]
         rankings = {
             "rank_genes": ca.rank_genes(M, sources=sources),
@@ -117,68 +123,105 @@ def genes(jobs: int, small: bool) -> None:
                 "rank_of_TTN_or_MUC16": ranking.index.isin(["TTN", "MUC16"]).argmax() + 1,
             }
     table = pd.DataFrame(rows.values(), pd.MultiIndex.from_tuples(rows, names=["ranking", "cohort"]))
-    if not small:
+    if not quick:
         table.to_csv(RESULTS / "mutation_genes.tsv", sep="\t", float_format="%.4g")
     how = {"auroc": "mean", "known_in_top_20": "mean", "rank_of_TTN_or_MUC16": "min"}
     show("Known cancer genes: means, and the passengers' best rank", table.groupby("ranking", sort=False).agg(how))
 
 
-def panel(jobs: int, small: bool) -> None:
-    """Cohorts cut down to 170 genes, against exome sources: every listed cancer gene, then the most often mutated."""
-    tcga, rows = ca.datasets.tcga_mutations(), {}
-    sources, known = {name: as_mutations(M) for name, M in tcga.items()}, known_subtypes(tcga)
+FIVE = ["UCEC", "STES", "COAD", "BRCA", "LGG"]
+
+
+def edges() -> pd.DataFrame:
+    return pd.read_csv(data("evaluation/string_edges.tsv.gz"), sep="\t")
+
+
+def stratified(M: pd.DataFrame, k: int) -> np.ndarray:
+    """Network-based stratification (Hofree et al. 2013), in one run: propagate, normalise by quantiles, factorise."""
+    graph = read_network(edges(), M.columns).astype(np.float32)
+    walk, start = sparse.diags_array(1 / graph.sum(axis=1).clip(1)) @ graph, M.to_numpy(np.float32)
+    smooth = start
+    for _ in range(10):
+        smooth = 0.7 * (smooth @ walk) + 0.3 * start
+    normal = np.sort(smooth, axis=1).mean(axis=0)[smooth.argsort(axis=1).argsort(axis=1)]
+    return NMF(k, init="nndsvda", max_iter=100, random_state=0).fit_transform(normal).argmax(axis=1)
+
+
+def scored(M: pd.DataFrame, known: pd.Series, ways: list[str]) -> dict[str, float]:
+    """The ARI of some ways to cluster `M`, with as many subtypes as are known unless the way says otherwise."""
+    warnings.simplefilter("ignore")
+    k, known, sources = known.nunique(), known[known.index.isin(M.index)], tcga_sources()
+    labels = {
+        "CancerAlign": lambda: ca.CancerAlign(k).fit(M, sources=sources).labels_,
+        "K chosen": lambda: ca.CancerAlign().fit(M, sources=sources).labels_,
+        "no alignment": lambda: ca.baselines.UnmappedDrivers(k).fit(M, sources=sources).labels_,
+        "with network=": lambda: ca.CancerAlign(k, network=edges()).fit(M, sources=sources).labels_,
+        "K-means": lambda: KMeans(k, n_init=10, random_state=0).fit_predict(M.loc[:, M.any()].to_numpy(np.float32)),
+        "NBS": lambda: stratified(M, k),
+    }
+    return {way: recovery(known, [pd.Series(labels[way](), M.index)]) for way in ways}
+
+
+@cache
+def tcga_sources() -> dict:
+    return {name: as_mutations(M) for name, M in ca.datasets.tcga_mutations().items()}
+
+
+def by_task(tasks: dict[tuple, pd.DataFrame], ways: list[str], jobs: int) -> pd.DataFrame:
+    """Each key starts with the cohort's name."""
+    known = known_subtypes(ca.datasets.tcga_mutations())
+    rows = Parallel(jobs)(delayed(scored)(M, known[key[0]], ways) for key, M in tasks.items())
+    return pd.DataFrame(rows, pd.MultiIndex.from_tuples(tasks))
+
+
+def subtypes(jobs: int, quick: bool) -> None:
+    tcga = ca.datasets.tcga_mutations()
+    known, ways = known_subtypes(tcga), ["CancerAlign", "K chosen", "no alignment", "with network=", "K-means", "NBS"]
+    table = by_task({(name,): tcga[name] for name in (FIVE if quick else known)}, ways, jobs)
+    table.index = table.index.get_level_values(0)
+    show(
+        "Published subtypes", pd.concat([table, pd.DataFrame({"five": table.loc[FIVE].mean(), "all": table.mean()}).T])
+    )
+    changes = ca.read_copy_number(data("formats/misc/lgg_tcga_hg19.seg.gz"))
+    found = ca.CancerAlign(3).fit(tcga["LGG"], copy_number=changes).assignments_["subtype"]
+    print(f"\nLGG with copy number: {recovery(known['LGG'], [found]):.3f}")
+
+
+def small(jobs: int, quick: bool) -> None:
+    tcga = ca.datasets.tcga_mutations()
+    known = known_subtypes(tcga)
+    tasks = {
+        (name, size, seed): tcga[name].loc[known[name].sample(size, random_state=100 + seed).index]
+        for name in FIVE
+        for size in (40, 80, 160)
+        for seed in range(1 if quick else 5)
+    }
+    show("Subsamples", by_task(tasks, ["CancerAlign", "no alignment", "K-means"], jobs).groupby(level=1).mean())
+
+
+def panel(jobs: int, quick: bool) -> None:
+    """Cohorts cut down to a panel, against exome sources: listed cancer genes first, then the most often mutated."""
+    tcga = ca.datasets.tcga_mutations()
     mutated = sum(M.sum() for M in tcga.values())
     listed = mutated.index.isin([gene for genes in ca.datasets.known_cancer_genes().values() for gene in genes])
-    chosen = mutated.mask(listed, mutated.max() + 1).nlargest(170).index
-    hypermutated = {}
-    for name in ["BRCA"] if small else ["BRCA", "LGG", "STES", "UCEC"]:
-        M, seeds = tcga[name][chosen], range(2 if small else N_SEEDS)
-        ours = [ca.CancerAlign(random_state=seed).fit(M, sources=sources) for seed in seeds]
-        exome = ca.baselines.UnmappedDrivers(2).fit(sources[name], sources=sources)
-        whole, part = (model.assignments_["hypermutated"] for model in (exome, ours[0]))
-        hypermutated[name] = {"on the exome": whole.sum(), "on the panel": part.sum(), "on both": (whole & part).sum()}
-        for k in COUNTS:
-            runs = [model.candidates_[k] for model in ours]
-            plain = [pd.Series(KMeans(k, n_init=10, random_state=seed).fit_predict(M), M.index) for seed in seeds]
-            rows[f"{name}, K = {k}"] = {
-                "seeds that chose it": sum(model.n_clusters_ == k for model in ours),
-                "ARI": recovery(known[name], runs),
-                "K-means ARI": recovery(known[name], plain),
-                "seeds": agreement(runs),
-                "K-means seeds": agreement(plain),
-            }
-    show(f"Panels of {len(chosen)} genes", pd.DataFrame(rows).T)
-    show("Tumours called hypermutated", pd.DataFrame(hypermutated).T)
-
-
-def simulated(jobs: int, small: bool) -> None:
-    """Three programs of eight drivers, each mutated in 35% of its tumours, shared with five sources of 200."""
-    rows = {}
-    for size in [35] if small else [20, 35, 150]:
-        scores = []
-        for seed in range(3 if small else 20):
-            M, truth, sources = ca.simulate.mutations(
-                size, 1000, n_sources=5, drivers=8, penetrance=0.35, random_state=100 + seed
-            )
-            fits = {name: kind(3).fit(M, sources=sources) for name, (kind, _) in list(METHODS.items())[:3]}
-            scores.append({name: adjusted_rand_score(truth, model.labels_) for name, model in fits.items()})
-        table = pd.DataFrame(scores)
-        gain = table["CancerAlign"] - table["UnmappedDrivers"]
-        rows[f"{size} tumours"] = {**table.mean(), "gain from mapping": gain.mean(), "its standard error": gain.sem()}
-    show("Simulated cohorts: mean ARI against the planted programs", pd.DataFrame(rows).T)
+    order = (mutated + listed * mutated.max()).sort_values(ascending=False).index
+    tasks = {(name, size): tcga[name][order[:size]] for name in FIVE for size in ([170] if quick else (50, 170, 450))}
+    table = by_task(tasks, ["CancerAlign", "K-means"], jobs)
+    show("Panels", table.unstack(0).round(2).T)
+    show("Panels: means", table.groupby(level=1).mean())
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (cohorts, genes, panel, simulated)}
+    parts = {part.__name__: part for part in (cohorts, subtypes, small, panel, genes)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", nargs="?", choices=parts)
     parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--small", action="store_true", help="a quick check, which stores nothing")
+    parser.add_argument("--quick", action="store_true", help="a quick check, which stores nothing")
     options = parser.parse_args()
     warnings.simplefilter("ignore", ca.InputWarning)
     RESULTS.mkdir(exist_ok=True)
     for part in [parts[options.part]] if options.part else parts.values():
-        part(options.jobs, options.small)
+        part(options.jobs, options.quick)
 
 
 if __name__ == "__main__":

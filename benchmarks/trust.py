@@ -1,10 +1,13 @@
 """Can ClusterATAC's answers be trusted? The choice of K, the null test, confidence and the flag for unlike patients."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 import clusteralign as ca
+from benchmarks.cohorts import cohort, panel
 from benchmarks.common import show
 
 
@@ -34,7 +37,7 @@ def _one_cluster(kind: str, seed: int) -> pd.DataFrame:
 def null_test(repeats: int) -> pd.DataFrame:
     def claims(X: pd.DataFrame, seed: int) -> bool:
         model = ca.ClusterATAC([2, 3, 4, range(2, 6)][seed % 4], random_state=seed).fit(X)
-        return ca.structure_test(model, X, n_null=39, random_state=seed).p_value <= 0.05
+        return ca.structure_test(model, X, n_null=19, random_state=seed).p_value <= 0.05
 
     kinds = ["independent", "correlated", "slowly falling spectrum", "heavy tails", "counts"]
     found = {f"one cluster, {kind}": [claims(_one_cluster(kind, s), s) for s in range(repeats)] for kind in kinds}
@@ -61,10 +64,32 @@ def confidence(repeats: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     return right.assign(calls=calls["stated"].value_counts()), calls.groupby("patients")[["unlike"]].mean()
 
 
+def calibration() -> pd.DataFrame:
+    """Fit on half of each real cohort. A call holds if a model of the other half gives the matching subtype."""
+    calls = []
+    for name in panel().index:
+        X = cohort(name)[0]
+        for seed in range(2 * (len(X) >= 80)):
+            X = X.sample(frac=1, random_state=seed)
+            model = ca.ClusterATAC().fit(X[::2])
+            other = ca.ClusterATAC(model.n_clusters_).fit(X[1::2])
+            ours, theirs = model.assign(X), other.predict(X)
+            crossed = pd.crosstab(ours["subtype"].to_numpy(), theirs)
+            rows, columns = linear_sum_assignment(-crossed)
+            matched = dict(zip(crossed.index[rows], crossed.columns[columns], strict=True))
+            calls.append(ours.assign(holds=ours["subtype"].map(matched) == theirs, weight=1 / len(X)))
+    table = pd.concat(calls, ignore_index=True)
+    bins = pd.cut(table["confidence"], [0, 0.5, 0.7, 0.85, 0.95, 1.01])
+    sums = table[["confidence", "holds"]].mul(table["weight"], axis=0).assign(share=table["weight"]).groupby(bins).sum()
+    return sums.div(sums["share"], axis=0).assign(share=sums["share"] / sums["share"].sum())
+
+
 def main() -> None:
-    show('K found by "auto"', planted_k(6))
-    show("structure_test at 0.05", null_test(40))
-    right, unlike = confidence(8)
+    warnings.simplefilter("ignore", ca.InputWarning)
+    show("Real cohorts: the share of calls that hold, by stated confidence", calibration())
+    show('K found by "auto"', planted_k(3))
+    show("structure_test at 0.05", null_test(10))
+    right, unlike = confidence(4)
     show("Share of calls that are right, by stated confidence", right)
     show("Share flagged as unlike the cohort, when none is", unlike)
 

@@ -17,9 +17,10 @@ from scipy.special import logsumexp, softmax
 from .mixture import one_hot
 
 # %% ../../nbs/cluster/72_latent_classes.ipynb #7192e8a2
-def terms(points: np.ndarray) -> np.ndarray:
+def terms(points: np.ndarray, floor: float = -np.inf) -> np.ndarray:
     "The terms that the model is linear in. The last column of `points` is log burden, and the others lie in 0 to 1."
-    return np.c_[points[:, :-1].clip(0, 1), points[:, -1], points[:, -1] ** 2, np.ones(len(points))].astype(np.float32)
+    burden = points[:, -1].clip(floor)
+    return np.c_[points[:, :-1].clip(0, 1), burden, burden**2, np.ones(len(points))].astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -107,16 +108,18 @@ class Classes:
     "Fitted latent classes."
 
     weights: np.ndarray  # Classes by `terms`
+    floor: float = -np.inf  # The least log burden that is believed
 
     @classmethod
     def of(cls, points: np.ndarray, labels: np.ndarray) -> Self:
         "The classes that known `labels`, from 0, imply."
-        x, members = terms(points).astype(float), one_hot(labels)
-        return cls(Mixtures.of(np.array([len(members)]), members, x).weights(x, members.sum(axis=1)))
+        floor = float(np.quantile(points[:, -1], 0.05))
+        x, members = terms(points, floor).astype(float), one_hot(labels)
+        return cls(Mixtures.of(np.array([len(members)]), members, x).weights(x, members.sum(axis=1)), floor)
 
     def responsibilities(self, points: np.ndarray) -> np.ndarray:
         "The posterior probabilities, tumours by classes."
-        return softmax(terms(points) @ self.weights.T, axis=1)
+        return softmax(terms(points, self.floor) @ self.weights.T, axis=1)
 
     def predict(self, points: np.ndarray) -> np.ndarray:
         "The most probable class of each tumour."
@@ -132,5 +135,7 @@ def bins(edges: np.ndarray) -> Classes:
 def class_gain(points: np.ndarray, labels: np.ndarray) -> float:
     "The log-likelihood for each tumour that the classes of `labels` gain over one class."
     compact = np.unique(labels, return_inverse=True)[1]
-    several, one = (terms(points) @ Classes.of(points, it).weights.T for it in (compact, 0 * compact))
+    several, one = (
+        terms(points, it.floor) @ it.weights.T for it in (Classes.of(points, compact), Classes.of(points, 0 * compact))
+    )
     return float(logsumexp(several, axis=1).mean() - one.mean())

@@ -165,7 +165,10 @@ class Prepared:
             for name, it in self.raw.items()
             if len(self.raw) > 1 and self.preprocess == "auto"
         }
-        return {name: fit_event_block(self.raw[name], kind) for name, kind in kinds.items() if kind}
+        blocks = {name: fit_event_block(self.raw[name], kind) for name, kind in kinds.items() if kind}
+        if empty := [name for name, block in blocks.items() if not block.loadings.size]:
+            raise InputError(f"No gain or loss recurs in {some(empty)}. Leave that block out.")
+        return blocks
 
     @cached_property
     def _corrected(self) -> dict[str, Matrix]:

@@ -56,7 +56,8 @@ def _profiles(profiles: Record) -> Record:
         times * np.log(rates / (1 - rates)), 0 * shares, 0 * shares, np.log1p(-rates) @ times + np.log(shares)
     ]
     return Record(
-        "Classifier", {"mixture": Record("Classes", {"weights": weights}), "subtypes": np.arange(len(shares))}
+        "Classifier",
+        {"mixture": Record("Classes", {"weights": weights, "floor": -np.inf}), "subtypes": np.arange(len(shares))},
     )
 
 
@@ -95,7 +96,7 @@ def _mutation_cut(fitted: dict[str, Any]) -> Record:
         width = placer["centres"].shape[1]
     if "edges_" in fitted:
         classifier.fields = {
-            "mixture": Record("Classes", {"weights": bins(fitted["edges_"]).weights}),
+            "mixture": Record("Classes", vars(bins(fitted["edges_"]))),
             "subtypes": fitted["bin_labels_"],
         }
     committee = Record("Committee", {"axes": np.eye(width), "members": members, "reach": np.inf})

@@ -54,7 +54,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Mapping": (Mapping, "w1 b1 w2 b2 residual"),
     "Blend": (Blend, "mappings share"),
     "Axes": (Axes, "loadings centre"),
-    "Classes": (Classes, "weights"),
+    "Classes": (Classes, "weights floor"),
     "Mixtures": (Mixtures, "sizes totals trials"),
     "Sources": (Sources, "counts classes n_tumours borrow n_best"),
 }

@@ -69,11 +69,12 @@ class Origins:
 
     def belonging(self, mutations: sparse.csr_array) -> np.ndarray:
         "From 0 to 1, for tumours by the assay's genes."
-        if len(self.drivers) < 2:
+        if len(self.drivers) < 3:
             return np.ones(mutations.shape[0])
         tumour, gene = mutations[:, self.columns].tocoo().coords
         rates = self.drivers.T[gene] + (self.passengers[gene] * mutations.sum(axis=1)[tumour])[:, None]
         likelihood = np.tile(-self.drivers.sum(axis=1, dtype=float), (mutations.shape[0], 1))
         np.add.at(likelihood, tumour, rates + np.log(-np.expm1(-rates)))
-        ratio = likelihood[:, 0] - logsumexp(likelihood[:, 1:], axis=1, b=1 / (len(self.drivers) - 1))
+        others = np.sort(likelihood[:, 1:], axis=1)[:, :-1]  # One may be close kin, as glioblastoma is to glioma
+        ratio = likelihood[:, 0] - logsumexp(others, axis=1, b=1 / others.shape[1])
         return np.minimum(expit(ratio + np.log(4)) / 0.8, 1)

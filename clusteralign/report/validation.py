@@ -60,7 +60,7 @@ class Validation(Replication):
         "The answer in a few sentences."
         kept, size = self.replicated, len(self.assignments)
         text = (
-            f"{kept.sum()} of {len(kept)} subtypes replicate{'s' * (kept.sum() == 1)} in the new cohort of {size:,} "
+            f"{kept.sum()} of {len(kept)} subtypes replicate{'s' * int(kept.sum() == 1)} in the new cohort of {size:,} "
             "samples."
         )
         if self.likeness < LEAST_LIKENESS:

@@ -1704,6 +1704,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                       'clusteralign/plots/survival.py')},
             'clusteralign.preprocess.assay': { 'clusteralign.preprocess.assay.Assay': ( 'preprocess/assay.html#assay',
                                                                                         'clusteralign/preprocess/assay.py'),
+                                               'clusteralign.preprocess.assay.Assay.missed': ( 'preprocess/assay.html#assay.missed',
+                                                                                               'clusteralign/preprocess/assay.py'),
                                                'clusteralign.preprocess.assay.Assay.of': ( 'preprocess/assay.html#assay.of',
                                                                                            'clusteralign/preprocess/assay.py'),
                                                'clusteralign.preprocess.assay.Assay.read': ( 'preprocess/assay.html#assay.read',

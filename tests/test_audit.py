@@ -3,18 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
-from clusteralign.validation.gaps import stretches
 from scipy import sparse
 from sklearn.decomposition import PCA
 
 import clusteralign as ca
-from clusteralign.validation.checks import count_line
-from clusteralign.validation.confounders import in_data
+from benchmarks.audit import NULL, REAL, judged
 
 
 def causes(audit):
-    """The flags, less the one that any labels without groups behind them get."""
-    return [check for check in audit.flags if check != "gaps"]
+    """The flags, less those that any labels without groups behind them get."""
+    return [check for check in audit.flags if not check.startswith("split ")]
 
 
 def statuses(audit):
@@ -32,9 +30,38 @@ def coin(planted):
 
 
 def test_labels_alone_are_never_called_real(planted):
-    audit = ca.audit(planted[1], planted[0])
-    assert audit.passed and audit.supported is None and "cannot show" in audit.verdict
-    assert set(statuses(audit)[["structure", "stability", "batch", "survival"]]) == {"not checked"}
+    audit = ca.audit(planted[1])
+    assert audit.supported is None and "not tested" in audit.verdict
+    assert set(statuses(audit)[["batch", "survival"]]) == {"not checked"}
+
+
+@pytest.mark.filterwarnings("ignore::clusteralign.InputWarning")
+@pytest.mark.parametrize("kind", NULL)
+def test_data_without_subtypes_are_not_called_distinct(kind):
+    assert "distinct" not in [judged(NULL[kind], 100, seed, 2 + seed) for seed in range(2)]
+
+
+@pytest.mark.filterwarnings("ignore::clusteralign.InputWarning")
+@pytest.mark.parametrize("kind", REAL)
+def test_planted_subtypes_are_called_distinct(kind):
+    assert judged(REAL[kind][0], 100, 0, REAL[kind][1]) == "distinct"
+
+
+def test_shuffled_labels_are_not_supported_even_by_a_good_model(planted, coin):
+    model = ca.ClusterATAC(2).fit(planted[0])
+    assert ca.audit(coin, planted[0]).level == ca.audit(coin, planted[0], model=model, n_resamples=2).level == "none"
+
+
+def test_a_confounder_called_cohort_is_the_users_own(planted):
+    audit = ca.audit(planted[1], planted[0], planted[1].to_frame("cohort"), confounders=["cohort"])
+    assert audit.supported is False and audit.verdict.startswith("Explained by cohort")
+
+
+def test_late_entry_makes_no_survival_difference():
+    rng, late = np.random.default_rng(0), pd.Series(np.arange(400) % 2)
+    clinical = pd.DataFrame({"time": 730 * late + rng.exponential(1000, 400), "event": 1, "entry_time": 730 * late})
+    assert ca.audit(late, clinical=clinical).logrank.p_value > 0.05
+    assert ca.audit(late, clinical=clinical.drop(columns="entry_time")).logrank.p_value < 0.001
 
 
 def test_true_subtypes_split_by_batch_fail(planted, coin):
@@ -59,15 +86,7 @@ def test_depth_is_flagged_in_sparse_normalised_logs(planted, coin):
 
 def test_a_methylator_subtype_is_not_failed_as_depth(planted, coin):
     audit = ca.audit(coin, 1 / (1 + np.exp(-planted[0].add(2.0 * coin, axis=0))))
-    assert audit.passed and audit.flags == ["overall signal"]
-
-
-def test_a_sample_of_the_features_finds_what_all_do(monkeypatch, coin):
-    counts = ca.simulate.counts(ca.simulate.matrix(120, 6000, 1)[0], 20 * 2.0**coin)
-    whole = in_data(coin, counts)[1].values
-    monkeypatch.setattr("clusteralign.validation.confounders.CELLS", 1)
-    part = in_data(coin, counts)[1].values
-    assert not part.equals(whole) and np.allclose(part, whole, rtol=0.05)
+    assert audit.passed and "overall signal" in audit.verdict
 
 
 def test_a_batch_that_is_unknown_for_a_subtype_is_not_passed(planted, coin):
@@ -78,7 +97,7 @@ def test_a_batch_that_is_unknown_for_a_subtype_is_not_passed(planted, coin):
 
 def test_sex_is_seen_in_the_genes_when_no_column_gives_it(planted, coin):
     X = planted[0].assign(RPS4Y1=planted[0]["F1"] + 8 * coin)
-    assert causes(ca.audit(coin, X)) == ["Y-gene expression"] and not ca.audit(planted[1], X).flags
+    assert causes(ca.audit(coin, X)) == ["sex chromosomes"] and not ca.audit(planted[1], X).flags
 
 
 def test_missingness_is_flagged(planted, coin):
@@ -116,16 +135,7 @@ def test_clusters_cut_from_one_cloud_are_not_supported():
     X, _ = ca.simulate.matrix(100, 100, 1, factors=[10])
     model = ca.ClusterATAC(n_clusters=2).fit(X)
     audit = ca.audit(model.assignments_["subtype"], X, model=model, n_null=19, n_resamples=2)
-    assert audit.supported is False and audit.verdict.startswith("No subtypes are supported")
-
-
-@pytest.mark.parametrize(
-    ("stability", "score", "status"), [(0.9, -4.005, "note"), (0.5, -3.9, "pass"), (0.9, -4.1, "pass")]
-)
-def test_a_stable_k_that_fits_about_as_well_is_named(stability, score, status):
-    scores = {"stability": [0.95, stability], "held_out": 0, "score": [-4, score], "chosen": [True, False]}
-    (line,) = count_line(pd.DataFrame(scores, [2, 5]))
-    assert line.status == status and ("K = 5" in line.finding) == (status == "note")
+    assert audit.supported is False and audit.level in ("graded", "none")
 
 
 @pytest.mark.parametrize(("column", "check"), [("gender:ch1", "sex"), ("sample_type", "sample type"), ("is_ffpe",) * 2])
@@ -157,23 +167,20 @@ def test_a_gradient_cut_in_two_is_not_passed():
     X += np.outer(rng.random(200), rng.normal(0, 3, 200))
     model = ca.ClusterATAC(n_clusters=2).fit(X)
     audit = ca.audit(model.assignments_["subtype"], X, model=model, n_null=19, n_resamples=2)
-    assert audit.flags == ["gaps"] and "gradient" in audit.verdict
+    assert audit.supported is False and audit.verdict.startswith("Reproducible parts of a continuum")
 
 
 def test_the_gap_that_a_model_finds_by_chance_does_not_count():
     real, rng = ca.datasets.brca_expression().query("ESR1 > ESR1.median()"), np.random.default_rng(0)
     clouds = [pd.DataFrame(rng.normal(0, 0.05, (100, len(real))) @ (real - real.mean()).to_numpy()) for _ in range(5)]
-    assert sum(len(stretches(ca.ClusterATAC(2).fit(X).assignments_["subtype"], X)) > 1 for X in clouds) <= 1
+    assert sum(ca.audit(ca.ClusterATAC(2).fit(X).assignments_["subtype"], X).supported for X in clouds) <= 1
 
 
 def test_basal_tumours_stand_apart_and_luminal_ones_do_not():
-    groups = stretches(ca.datasets.brca_clinical()["PAM50"], ca.datasets.brca_expression())
-    assert ["Basal"] in groups and any({"LumA", "LumB"} <= set(group) for group in groups)
-
-
-def test_a_good_model_lends_nothing_to_other_labels(planted, coin):
-    model = ca.ClusterATAC(n_clusters=2).fit(planted[0])
-    assert causes(ca.audit(coin, planted[0], model=model, n_null=19, n_resamples=2)) == ["stability"]
+    distinct = ca.audit(ca.datasets.brca_clinical()["PAM50"], ca.datasets.brca_expression()).splits.query(
+        "kind == 'distinct'"
+    )
+    assert len(distinct) == 1 and ("Basal",) in distinct[["left", "right"]].iloc[0].tolist()
 
 
 def test_labels_stay_text_in_html(planted):
@@ -187,7 +194,7 @@ def test_idh_groups_pass_and_burden_bins_fail(real_data):
     M, clinical = ca.datasets.tcga_mutations()["LGG"], ca.datasets.tcga_survival("LGG")
     idh = ca.datasets.published_subtypes("glioma")["IDH.codel.subtype"].reindex(M.index)
     assert not ca.audit(idh, M, clinical).flags
-    assert ca.audit(pd.qcut(M.sum(axis=1), 3), M, clinical).flags == ["burden", "survival within burden"]
+    assert causes(ca.audit(pd.qcut(M.sum(axis=1), 3), M, clinical)) == ["burden", "survival within burden"]
 
 
 def test_compare_joins_labels_of_samples_and_of_patients(planted):

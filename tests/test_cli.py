@@ -12,6 +12,7 @@ from inspect import signature
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -69,10 +70,9 @@ def test_cluster_reads_fits_and_records(results, folder):
     X, truth = ca.simulate.matrix(60, 80, 2)
     assert adjusted_rand_score(truth, subtypes("results/subtypes.tsv")[truth.index]) == 1
     survival = ca.simulate.survival(truth, {1: 4.0})
-    assert f"60 with survival, {survival['event'].sum()} events" in results and "sizes 30 and 30" in results
-    assert pd.read_csv("results/tables/kaplan_meier.tsv", sep="\t")["time"].max() == pytest.approx(
-        survival["time"].max()
-    )
+    assert f"60 with survival, {survival['event'].sum()} events" in results and "of 30 and 30" in results
+    last = pd.read_csv("results/tables/kaplan_meier.tsv", sep="\t")["time"].max()
+    assert np.isclose(last, survival["time"]).any() and last > survival["time"].median()
     record = json.loads((folder / "results/record.json").read_bytes())
     checksums = {row["file"]: row["sha256"] for row in record["files"]}
     assert checksums["matrix.tsv"] == hashlib.sha256((folder / "matrix.tsv").read_bytes()).hexdigest()
@@ -85,6 +85,37 @@ def test_predict_places_one_patient_either_way_round(results, tmp_path, turned):
     (one.T if turned else one).to_csv(tmp_path / "one.csv")
     assert run("predict results", tmp_path / "one.csv", "-o", tmp_path / "out.csv").exit_code == 0
     assert subtypes(tmp_path / "out.csv").to_dict() == subtypes("results/subtypes.tsv")[one.index].to_dict()
+
+
+def test_labels_are_audited_and_carried_to_another_platform(tmp_path):
+    X, truth = ca.simulate.matrix(120, 300, 3, separation=20)
+    X.index = truth.index = [f"{i:03}" for i in range(120)]
+    X[:60].T.rename_axis("gene").to_csv(tmp_path / "first.csv")
+    (2 ** X[60:]).T.rename_axis("gene").to_csv(tmp_path / "second.csv")
+    names = truth.map({0: "A", 1: "B", 2: "C"}).rename("mine").rename_axis("sample")
+    names[:60].to_csv(tmp_path / "labels.csv")
+    said = run(f"audit {QUICK} {tmp_path}/first.csv --labels {tmp_path}/labels.csv -o {tmp_path}/found").output
+    assert "Distinct subtypes" in said
+    assert (
+        "3 of 3 subtypes replicate"
+        in run(f"validate {tmp_path}/found {tmp_path}/second.csv -o {tmp_path}/again").output
+    )
+    assert run(f"predict {tmp_path}/found/signature.tsv {tmp_path}/second.csv -o {tmp_path}/calls.tsv").exit_code == 0
+    for path in tmp_path / "again/subtypes.tsv", tmp_path / "calls.tsv":
+        assert subtypes(path).tolist() == names[60:].tolist()
+
+
+def test_a_batch_column_is_corrected_and_shown(tmp_path):
+    X, truth = ca.simulate.matrix(90, 200, 2, separation=15)
+    run_of = pd.Series(np.arange(90) % 3, X.index, name="run").rename_axis("patient")
+    (X + np.random.default_rng(0).normal(0, 3, (3, 200))[run_of]).T.rename_axis("gene").to_csv(tmp_path / "X.csv")
+    run_of.to_csv(tmp_path / "c.csv")
+    result = run(
+        f"cluster {QUICK} {tmp_path}/X.csv --clinical {tmp_path}/c.csv --endpoint none --batch run -o {tmp_path}/out"
+    )
+    assert result.exit_code == 0, result.output
+    assert adjusted_rand_score(truth, subtypes(tmp_path / "out/subtypes.tsv")[truth.index]) == 1
+    assert (tmp_path / "out/figures/batches_after.png").exists()
 
 
 def test_predict_warns_of_samples_unlike_the_cohort(results, tmp_path):

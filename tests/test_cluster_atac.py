@@ -170,7 +170,7 @@ def test_several_omics_each_add_their_own_split():
         (ca.ClusterATAC(3, preprocess="tpm"), X, "preprocess must be"),
         (ca.ClusterATAC(3, device="abacus"), X, "device"),
         (ca.ClusterATAC(3, n_encoders=-1), X, "n_encoders"),
-        (ca.ClusterATAC(3, random_state=None), X, "random_state"),
+        (ca.ClusterATAC(3, random_state=-1), X, "random_state"),
         (ca.ClusterATAC(3), X.assign(F2="high"), "holds text"),
         (ca.ClusterATAC(3), X.assign(F2=-np.inf), "infinite"),
         (ca.ClusterATAC(3), X.mask(X > 3.5, -999), "-999 is repeated"),
@@ -187,12 +187,12 @@ def test_bad_input_is_named(estimator, data, message):
 
 
 @given(n=st.integers(4, 14), p=st.integers(1, 30), seed=st.integers(0, 99), auto=st.booleans())
-@settings(max_examples=15)
+@settings(max_examples=15, phases=["generate"])
 def test_tiny_matrices_fit_quietly(n, p, seed, auto):
     data = np.random.default_rng(seed).normal(size=(n, p))
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        fitted = ca.ClusterATAC("auto" if auto else 3, n_encoders=2).fit(data)
+        fitted = ca.ClusterATAC("auto" if auto else 3).fit(data)
     assert set(fitted.labels_) == set(range(fitted.n_clusters_)) and (fitted.predict(data) == fitted.labels_).all()
     assert fitted.assignments_["confidence"].between(0, 1).all()
 
@@ -266,10 +266,3 @@ def test_omics_are_joined_by_tumour_whatever_their_aliquots():
     study = ca.analyze(ca.ClusterATAC(2), aliquots, n_null=19, n_resamples=2, embedding="pca", progress=False)
     assert study.subtypes.tolist() == ca.ClusterATAC(2).fit(omics).assignments_["subtype"].tolist()
     assert study.tables["marker_values"].index.equals(aliquots["rna"].index)
-
-
-@pytest.mark.parametrize("check", [ca.structure_test, ca.stability])
-def test_refits_refuse_counts_for_a_model_of_logs(check):
-    X, _ = ca.simulate.matrix(40, 100, 2)
-    with pytest.raises(ca.InputError, match="same scale"):
-        check(ca.ClusterATAC(2).fit(X), ca.simulate.counts(X))

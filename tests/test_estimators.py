@@ -9,6 +9,7 @@ from pathlib import Path
 
 import dask.array as da
 import numpy as np
+import pandas as pd
 import pytest
 import zarr
 from scipy import sparse
@@ -27,9 +28,7 @@ EXCEPTIONS = {
 }
 
 
-@parametrize_with_checks(
-    [ca.ClusterATAC(3, n_encoders=1, n_steps=2), ca.baselines.KMeans(3)], expected_failed_checks=lambda _: EXCEPTIONS
-)
+@parametrize_with_checks([ca.ClusterATAC(3), ca.baselines.KMeans(3)], expected_failed_checks=lambda _: EXCEPTIONS)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -107,6 +106,28 @@ def test_format_1_opens_and_predicts_without_torch():
     subprocess.run([sys.executable, "-c", script + "; assert 'torch' not in sys.modules"], check=True)
 
 
+OLD = FORMAT_1.with_name("format_1")
+
+
+def patients_of(model, table):
+    if table.columns.nlevels == 1:
+        return table
+    omics = {"logs": table["logs"][5:], "counts": table["counts"][:25]}
+    return {"ClusterATAC_omics": omics, "ClusterATAC_counts": table["counts"]}.get(model, table["logs"])
+
+
+@pytest.mark.filterwarnings("ignore::clusteralign.InputWarning")
+@pytest.mark.parametrize("kind", ["matrix", "mutation"])
+def test_every_format_1_model_gives_the_calls_that_it_gave(kind, tmp_path):
+    patients = pd.read_csv(OLD / f"{kind}_patients.csv.gz", index_col=0, header=[0, 1] if kind == "matrix" else 0)
+    for name, then in pd.read_csv(OLD / f"{kind}_calls.csv", index_col="sample").groupby("model"):
+        ca.load(OLD / f"{name}.zip").save(tmp_path / f"{name}.zip")
+        model = ca.load(tmp_path / f"{name}.zip")
+        now = model.assign(patients_of(name, patients)).loc[then.index]
+        assert now[["subtype", "unlike"]].equals(then[["subtype", "unlike"]].set_axis(now.index)), name
+        assert np.allclose(now["confidence"], then["confidence"], atol=0.005) and model.describe(), name
+
+
 def rewritten(path, change):
     with zipfile.ZipFile(FORMAT_1) as old, zipfile.ZipFile(path, "w") as new:
         for name in old.namelist():
@@ -119,7 +140,7 @@ def rewritten(path, change):
         (lambda path: None, "no model file"),
         (lambda path: path.write_bytes(FORMAT_1.read_bytes()[:-999]), "damaged"),
         (lambda path: path.write_bytes(FORMAT_1.read_bytes().replace(b"\x93NUMPY", b"\x93NUMPI", 1)), "damaged"),
-        (lambda path: rewritten(path, lambda text: json.dumps(json.loads(text) | {"version": 2})), "Upgrade"),
+        (lambda path: rewritten(path, lambda text: json.dumps(json.loads(text) | {"version": 3})), "Upgrade"),
         (lambda path: rewritten(path, lambda text: text.replace('"Encoder"', '"Popen"')), "damaged"),
         (lambda path: rewritten(path, lambda text: text.replace('"ClusterATAC"', '"Other"')), "lacks"),
     ],

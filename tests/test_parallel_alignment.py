@@ -19,14 +19,16 @@ def assert_same(one, other):
 
 
 def test_sources_shared_among_workers_give_the_same_result(cohorts):
-    alone = ca.CancerAlign(3, n_epochs=4).fit(cohorts["SOURCE1"], sources=cohorts)
+    alone = ca.CancerAlign.paper(3, n_epochs=2, hidden=8).fit(cohorts["SOURCE1"], sources=cohorts)
     with joblib.parallel_config("threading"):
-        assert_same(ca.CancerAlign(3, n_epochs=4, n_jobs=2).fit(cohorts["SOURCE1"], sources=cohorts), alone)
+        assert_same(
+            ca.CancerAlign.paper(3, n_epochs=2, hidden=8, n_jobs=2).fit(cohorts["SOURCE1"], sources=cohorts), alone
+        )
 
 
 def test_a_dask_cluster_gives_the_same_study(cohorts):
     distributed = pytest.importorskip("distributed")
-    model = ca.CancerAlign(3, n_epochs=4)
+    model = ca.CancerAlign(3)
     local = distributed.LocalCluster(n_workers=1, threads_per_worker=2, dashboard_address=None, host="127.0.0.1")
     with local as cluster, distributed.Client(cluster), joblib.parallel_config("dask"):
         remote = ca.fit_targets(model, cohorts, n_jobs=-1)

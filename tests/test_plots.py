@@ -9,7 +9,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from clusteralign.cluster.selection import choose
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.colors import same_color
@@ -48,7 +47,8 @@ def figures(names, n):
     points = plots.coordinates(X, "pca")
     square = pd.DataFrame(rng.random((k, k)), names, names)
     markers = pd.DataFrame({"subtype": np.resize(names, X.shape[1]), "feature": X.columns})
-    scores = choose(pd.DataFrame(rng.random((k, 2)), range(2, k + 2), ["stability", "davies_bouldin"]))
+    scores = pd.DataFrame(rng.random((k, 4)), range(2, k + 2), ["stability", "pac", "silhouette", "davies_bouldin"])
+    scores["chosen"] = scores.index == 2
     curves = pd.concat(
         pd.DataFrame({"ranking": name, "fpr": [0, 0.2, 1], "tpr": [0, rng.random(), 1]}) for name in names
     )

@@ -49,7 +49,7 @@ def test_a_tumours_calls_do_not_depend_on_the_others_or_on_unchanged_segments():
 def test_the_build_is_never_guessed():
     with pytest.raises(ca.InputError, match="fit build='hg19'"):
         ca.read_copy_number(segments("hg19"), build="hg38")
-    short = pd.DataFrame({"ID": "A", "chrom": ["chr1"], "start": 148 * 10**6, "end": 156 * 10**6, "seg.mean": -1.5})
+    short = pd.DataFrame({"ID": "A", "chrom": ["chr1"], "start": 30 * 10**6, "end": 35 * 10**6, "seg.mean": -1.5})
     with pytest.warns(ca.InputWarning, match="build="):
         agreed = ca.read_copy_number(short)
     for build in "hg19", "hg38":

@@ -40,7 +40,9 @@ def cohort():
 @pytest.fixture(scope="module")
 def study(cohort):
     X, _, clinical = cohort
-    return ca.analyze(ca.ClusterATAC([2, 3, 4]), X, clinical, title=f"</title>{MARKUP}", notes=MARKUP, **QUICK)
+    return ca.analyze(
+        ca.ClusterATAC([2, 3, 4]), X, clinical, known=f"<b>{LONG}", title=f"</title>{MARKUP}", notes=MARKUP, **QUICK
+    )
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +68,7 @@ def test_the_study_finds_the_planted_groups_and_their_survival(study, cohort):
     usable = clinical.dropna(subset="time")
     expected = multivariate_logrank_test(usable["time"], truth[usable.index], usable["event"])
     assert study.logrank.statistic == pytest.approx(expected.test_statistic)
-    assert "3 subtypes among 90 samples (sizes 40, 30 and 20). Survival differs" in repr(study)
+    assert "90 samples in 3 groups, of 40, 30 and 20. Survival differs" in repr(study)
     assert study.tables["subtypes"].loc["C2", "marked_by"].startswith(LONG)
 
 
@@ -95,10 +97,10 @@ def test_the_report_opens_with_the_answer_and_cites_what_ran(saved, study):
     page = (saved / "report.html").read_text(encoding="utf-8")
     order = ["summary", "subtypes", "survival", "clinical", "markers", "pathways", "intake", "methods"]
     assert re.findall(r'<section id="(\w+)"', page) == order
-    assert page.index("finds 3 subtypes") < page.index(study.verdict[:20]) < page.index("<figure")
+    assert page.index("Distinct subtypes") < page.index("in 3 groups") < page.index("<figure")
     paragraph, references = study.methods.split("\n\n")
     assert "Yang H" in references and "Cox DR" in references and "Gao B" not in references and "t-SNE" not in paragraph
-    assert len(set(re.findall(r"\(([^()]+ \d{4})\)", paragraph))) == len(references.splitlines())
+    assert len(set(re.findall(r"(?:\(|builds on )([^()]+? \d{4})\b", paragraph))) == len(references.splitlines())
     assert "(Cox 1972), unadjusted" in paragraph
 
 
@@ -161,7 +163,7 @@ def test_noise_without_a_clinical_table_is_reported_as_no_subtypes():
     model, before = ca.ClusterATAC(2), X.copy()
     noise = ca.analyze(model, X, **QUICK)
     text = text_of(noise.show("summary", "survival", "clinical").html)
-    assert "give no evidence of subtypes" in text and "No subtypes are supported" in text
+    assert "No evidence of subtypes" in text and "No subtypes are supported" in text
     assert "No clinical table was given" in text and "Kaplan" not in noise.methods
     assert "data:image/png" in noise._repr_html_() and plt.get_fignums() == []
     assert X.equals(before) and not hasattr(model, "labels_")
@@ -171,7 +173,7 @@ def test_other_data_under_the_same_ids_are_classified_afresh(study, cohort):
     X, truth, _ = cohort
     swapped = X.iloc[::-1].set_axis(X.index)
     again = ca.analyze(study.model, swapped, **QUICK)
-    assert adjusted_rand_score(truth.iloc[::-1], again.subtypes) == 1 and "places these 90" in repr(again)
+    assert adjusted_rand_score(truth.iloc[::-1], again.subtypes) == 1 and "fitted earlier, puts 90" in repr(again)
 
 
 def test_several_omics_name_the_block_of_each_marker(cohort):
@@ -200,7 +202,7 @@ def test_bad_arguments_are_refused_before_the_fit(cohort, monkeypatch, changes, 
 
 def test_a_model_of_other_genes_than_tcga_needs_no_sources():
     M, _, sources = ca.simulate.mutations(40, 150, 2, n_sources=1, source_size=50)
-    model = ca.CancerAlign(2, n_epochs=1, progress=False).fit(M, sources=sources)
+    model = ca.CancerAlign(2).fit(M, sources=sources)
     alone = ca.analyze(model, M, **QUICK)
     assert "with no other cohort" in alone.methods and "Gao B" in alone.methods
     assert alone.tables["enriched_genes"]["gene"].iloc[0].startswith("DRIVER")

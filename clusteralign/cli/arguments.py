@@ -49,12 +49,19 @@ matrix_options = section(
     "For a matrix",
     ("--id-column", "The column of row names, or 'none'.", COLUMN),
     ("--ignore", "A column to leave out. Repeat for more.", COLUMNS),
+    ("--measure", "What to read if each sample has several columns or layers, such as TPM.", {"metavar": "NAME"}),
     ("--decimal", "The decimal mark.", {"metavar": "CHAR"}),
     ("--store", "Keep the values in this new folder, if they exceed memory.", {"metavar": "DIR"}),
 )
 mutation_options = section(
     "For mutations",
     ("--keep", "'non-silent' (default), 'all', or a variant class. Repeat.", {"metavar": "CLASS", "multiple": True}),
+    ("--filters", "A FILTER value to accept beside PASS, or 'all'. Repeat.", {"metavar": "VALUE", "multiple": True}),
+    (
+        "--ids-from",
+        "Whether a column or the file's name says who a tumour is.",
+        {"type": click.Choice(["column", "file"])},
+    ),
     ("--panels", "The gene list of each sequencing panel.", FILES),
     ("--hgnc", "An HGNC table, to map gene ids and old symbols.", {"metavar": "FILE"}),
     ("--sample-column", "The column of sample ids.", COLUMN),
@@ -132,8 +139,9 @@ def clinical_table(data: str, options: Mapping[str, Any]) -> Any:
 def mutation_table(paths: Sequence[str], options: Mapping[str, Any], clinical: Any = None) -> Any:
     "The mutations in `paths`, as one cohort."
     settings = given({**options, "clinical": clinical}, ca.read_mutations)
-    if settings.get("keep") in (("all",), ("non-silent",)):
-        settings["keep"] = settings["keep"][0]
+    settings |= {
+        name: it[0] for name in ("keep", "filters") if (it := settings.get(name)) in (("all",), ("non-silent",))
+    }
     M = ca.read_mutations(paths, **settings)
     _announce(paths[0] if len(paths) == 1 else f"{len(paths)} files", M, "{:,} tumours by {:,} genes".format(*M.shape))
     return M

@@ -69,8 +69,9 @@ def cluster_scores(latent: np.ndarray, labels: np.ndarray, votes: np.ndarray | N
         consensus = co_assignment(votes[:, some])
         scores["stability"] = float(np.mean([ari(labels, again) for again in votes]))
         scores["pac"] = np.count_nonzero(np.abs(consensus - 0.5) < 0.4) / max(len(some) ** 2 - len(some), 1)
-    scores["silhouette"] = silhouette_score(latent[some], labels[some]) if labels.any() else np.nan
-    scores["davies_bouldin"] = davies_bouldin_score(latent, labels) if labels.any() else np.nan
+    scorable = 1 < len(np.unique(labels)) < len(some)
+    scores["silhouette"] = silhouette_score(latent[some], labels[some]) if scorable else np.nan
+    scores["davies_bouldin"] = davies_bouldin_score(latent, labels) if scorable else np.nan
     return scores | {"smallest": np.bincount(labels).min()}
 
 # %% ../../nbs/cluster/48_refits.ipynb #5b5ff6bc

@@ -169,7 +169,7 @@ class Subtyper(Method):
     def _fit(self, sample: Sample, latent: np.ndarray, counts: list[int], cohort: Reduced, rows: np.ndarray) -> Self:
         "Cluster `sample`, which has these `latent` vectors and lies at `rows` of `cohort`; then place all the cohort."
         auto, n, points = isinstance(self.n_clusters, str), len(rows), cohort.points[rows]
-        least = max(min(DEPTH, n // 5), 2 if auto else max(counts) + 2)
+        least = max(min(DEPTH, n // 5), 2 if auto else min(max(counts) + 2, n - 1))
         with threadpool_limits(1, "blas"):
             wanted = [least] if self.hierarchical else counts
             found, tree = self._search(sample, latent, wanted, self._rng(1), max(counts))

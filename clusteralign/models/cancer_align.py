@@ -132,6 +132,10 @@ class CancerAlign(MutationSubtyper):
             if getattr(self, name) is not None:
                 check(name, getattr(self, name))  # type: ignore[operator]
         both = X if copy_number is None else {"mutations": X, "copy_number": copy_number}
+        if self.device != "auto":
+            from clusteralign.embed.training import resolve_device  # torch loads only if it may be needed
+
+            resolve_device(self.device)
         matrix, cohorts, counts = self._gather(both, sources)
         if self.n_genes is None and (matrix.copy_number is not None or self.network is not None):
             raise InputError("copy_number= and network= need driver events. Use the default in place of paper().")

@@ -70,7 +70,7 @@ def _centres(means: np.ndarray, variance: float) -> Record:
 
 def _mutation_cut(fitted: dict[str, Any]) -> Record:
     assay, space, placer = fitted["assay_"], fitted.pop("space_"), fitted.pop("placer_").fields
-    assay.fields |= {"common": assay.fields["common"].index, "highest_burden": np.inf}
+    assay.fields |= {"highest_burden": np.inf}
     moves = (
         [Record("Blend", {"mappings": fitted["mappings_"], "share": fitted["borrowed_"]})]
         if "mappings_" in fitted

@@ -6,6 +6,7 @@
 __all__ = ['Tumours', 'MutationSubtyper']
 
 # %% ../../nbs/models/20_mutation_base.ipynb #cf969c45
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
@@ -22,7 +23,7 @@ from ..cluster.latent_classes import Classes, class_gain
 from ..cluster.mixture import discriminant_mixture
 from ..cluster.mutation_null import shuffled
 from ..core.frames import Matrix, MatrixLike, as_mutations
-from ..core.intake import InputError, Step, step
+from ..core.intake import InputError, InputWarning, Step, some, step
 from ..core.samples import warn_of_samples
 from ..embed.geometry import Axes, dense
 from ..embed.mapping import Blend
@@ -144,6 +145,13 @@ class MutationSubtyper(Subtyper):
         else:
             mutations, unlike = self.assay_.read(matrix)
             points, belonging, columns = self._genes(mutations), 1.0, {"burden": mutations.sum(axis=1)}
+        judged = self.events_ and self.events_.origins and len(self.events_.origins.drivers) > 2
+        if not judged and len(
+            missed := self.assay_.missed(matrix)
+        ):  # With too few sources, only the file as a whole can tell
+            message = f"These tumours hardly ever have {some(missed)} mutated, though the training cohort often does."
+            warnings.warn(f"{message} If they are of another cancer, the calls are wrong.", InputWarning, stacklevel=3)
+            unlike = np.ones_like(unlike)
         for move in self.moves_:
             points = move(points)
         return Reduced(matrix.samples, dense(points).astype(float), unlike, columns=columns, belonging=belonging)

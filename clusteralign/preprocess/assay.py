@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import expit, logsumexp
+from scipy.special import bdtr, betaincinv, expit, logsumexp
 
 from ..core.frames import Matrix
 from ..core.intake import InputError, some
@@ -25,14 +25,19 @@ class Assay:
     "The genes that a model reads."
 
     genes: pd.Index
-    common: pd.Index  # Those mutated in a tenth of the training cohort
+    common: (
+        pd.DataFrame
+    )  # The genes that are surely common in the training cohort, with a lower bound on their `frequency`
     median_burden: float
     highest_burden: float
 
     @classmethod
     def of(cls, cohorts: Cohorts) -> Self:
         mutations = cohorts.patients.mutations
-        burden, common = mutations.sum(axis=1), cohorts.genes[mutations.mean(axis=0) >= 0.1]
+        burden, carriers = mutations.sum(axis=1), pd.Series(mutations.sum(axis=0), cohorts.genes)
+        carriers = carriers[carriers >= len(burden) / 10].sort_values(ascending=False)
+        least = betaincinv(carriers, len(burden) - carriers + 1, 1e-5)  # Of 18,000 genes, some are common by chance
+        common = least[least >= 0.05].to_frame("frequency")
         return cls(cohorts.genes[cohorts.target.sequenced], common, float(np.median(burden)), float(burden.max()))
 
     def read(self, matrix: Matrix) -> tuple[sparse.csr_array, np.ndarray]:
@@ -44,10 +49,18 @@ class Assay:
                 f"model's {len(self.genes):,} ({some(self.genes)}). Name the genes as they were named in training."
             )
         burden = mutations.sum(axis=1)
-        wild_type, lacking = listed.sum() - burden, not self.common.isin(self.genes[listed]).all()
+        wild_type, lacking = (
+            listed.sum() - burden,
+            not self.common.query("frequency >= 0.1").index.isin(self.genes[listed]).all(),
+        )
         narrow = (listed.mean() < 0.1) & (wild_type >= (1 if lacking else 20))
         low, high = burden + 2 < (self.median_burden + 2) / 4, burden > 4 * (self.highest_burden + 2)
         return mutations, (narrow & low) | high
+
+    def missed(self, matrix: Matrix) -> pd.Index:
+        "The common genes that these tumours, taken together, hardly ever have mutated."
+        usual, seen = self.common["frequency"], on_axis(matrix, self.common.index)[0].sum(axis=0)
+        return usual.index[(seen < len(matrix.samples) * usual / 5) & (bdtr(seen, len(matrix.samples), usual) < 1e-6)]
 
 # %% ../../nbs/preprocess/45_assay.ipynb #de452ba8
 @dataclass(frozen=True)

@@ -81,7 +81,11 @@ def _sentences(found: Findings) -> Iterator[str]:
     yield from _clinical_sentences(found)
     yield from found.biology.sentences if found.biology else ()
     if "genes" in tables:
-        recurrence = " and their recurrence in other cohorts" * bool(tables["genes"]["recurrence"].any())
+        recurrence = (
+            " and their recurrence in other cohorts"
+            if tables["genes"]["recurrence"].any()
+            else ", with no other cohort to learn it from"
+        )
         yield (
             f"Genes were ranked by their excess over the passenger rate{recurrence}. Enrichment in a subtype was "
             "tested exactly within strata of mutation burden, with false discovery rates (Benjamini and Hochberg 1995)."

@@ -189,7 +189,7 @@ def _with_unlike(checked: Audit, unlike: pd.Series) -> Audit:
 def _check_clinical(X: Any, clinical: pd.DataFrame | None, entry: Entry, columns: Sequence[Columns]) -> None:
     if clinical is None:
         if columns[0] is not None or entry is not None:
-            raise InputError("covariates= and entry= need a clinical table.")
+            raise InputError(f"{'covariates' if entry is None else 'entry'}= needs a clinical table.")
         return
     anyone = pd.Series(0, as_blocks(X)[1])
     rows = join(anyone, clinical)[1]
@@ -272,7 +272,7 @@ def analyze(
             raise InputError("copy_number= is for CancerAlign. ClusterATAC takes it as one more block in a dict.")
         data = as_data(X if copy_number is None else {"mutations": X, "copy_number": copy_number}, own, batch)
         if sources is not None and isinstance(data, Prepared):
-            raise InputError("sources= applies only to mutations.")
+            raise InputError("sources= applies only to a model of mutations.")
         if own is None:
             labels = check_labels(maker) if isinstance(maker, pd.Series) else _clustered(maker, X)
             assignments, latent, applied = labels.to_frame("subtype"), _points(data), False

@@ -1890,6 +1890,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                        'clusteralign/preprocess/normalise.py'),
                                                    'clusteralign.preprocess.normalise._raw_blocks': ( 'preprocess/normalise.html#_raw_blocks',
                                                                                                       'clusteralign/preprocess/normalise.py'),
+                                                   'clusteralign.preprocess.normalise._refuse_adjusted': ( 'preprocess/normalise.html#_refuse_adjusted',
+                                                                                                           'clusteralign/preprocess/normalise.py'),
                                                    'clusteralign.preprocess.normalise.detect_kind': ( 'preprocess/normalise.html#detect_kind',
                                                                                                       'clusteralign/preprocess/normalise.py'),
                                                    'clusteralign.preprocess.normalise.sample_values': ( 'preprocess/normalise.html#sample_values',

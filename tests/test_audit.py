@@ -151,7 +151,7 @@ def test_shallow_libraries_make_no_subtypes():
     counts = rng.poisson(rates)
     X = pd.DataFrame(np.log2(counts / counts.sum(axis=1, keepdims=True) * 1e5 + 1))
     model = ca.ClusterATAC(3).fit(X)
-    assert not ca.audit(model.assignments_["subtype"], X, model=model, n_null=19, n_resamples=5).passed
+    assert not ca.audit(model.assignments_["subtype"], X, model=model, n_null=19, n_resamples=5).supported
 
 
 def test_the_audit_takes_the_values_as_the_model_did():

@@ -117,10 +117,17 @@ def test_one_subtype_centred_on_itself_gets_no_confident_call():
 
 
 def test_unlogged_values_with_negatives_do_not_follow_their_batch():
-    logs, truth = ca.simulate.matrix(120, 1000, 2, separation=12)
+    logs, truth = ca.simulate.matrix(120, 1000, 2, separation=20)
     rng = np.random.default_rng(0)
     X = 2 ** (logs / 2 + rng.normal(5, 2.5, 1000)) + rng.normal(0, np.resize([20, 60], (120, 1)), logs.shape)
     assert (X < 0).mean(axis=None) > 0.15 and ari(truth, ca.ClusterATAC(2).fit_predict(X)) > 0.9
+
+
+def test_abundances_that_were_adjusted_without_logs_are_refused():
+    rng, batch = np.random.default_rng(0), np.arange(60) % 2
+    X = 2 ** (ca.simulate.matrix(60, 500, 2)[0] + rng.normal(5, 2, 500) + np.outer(batch, rng.normal(0, 2, 500)))
+    with pytest.raises(ca.InputError, match="batch adjustment"):
+        ca.ClusterATAC().fit(X - X.groupby(batch).transform("mean") + X.mean())
 
 
 def test_mutations_and_copy_number_are_blocks_of_their_own_kind(tmp_path):

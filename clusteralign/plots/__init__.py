@@ -3,6 +3,7 @@
 This file is written by hand; the modules beside it are exported from nbs/plots/.
 """
 
+from .cohorts import accuracy_curve, shares
 from .diagnostics import k_choice, losses, null_test, stability
 from .enrichment import pathways
 from .heatmaps import consensus, heatmap, marker_heatmap, residence, similarity, transfer_map, variation_of_information

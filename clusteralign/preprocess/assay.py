@@ -51,7 +51,7 @@ class Assay:
         burden = mutations.sum(axis=1)
         wild_type, lacking = (
             listed.sum() - burden,
-            not self.common.query("frequency >= 0.1").index.isin(self.genes[listed]).all(),
+            not self.common.query("frequency >= 0.15").index.isin(self.genes[listed]).all(),
         )
         narrow = (listed.mean() < 0.1) & (wild_type >= (1 if lacking else 20))
         low, high = burden + 2 < (self.median_burden + 2) / 4, burden > 4 * (self.highest_burden + 2)

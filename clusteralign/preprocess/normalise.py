@@ -127,10 +127,14 @@ class Preprocessor:
         if kind not in ["auto", *KINDS]:
             raise InputError(f"preprocess must be 'auto' or one of {list(KINDS)}, not {kind!r}.")
         values, (n, p) = sample_values(matrix), matrix.shape
-        kind = detect_kind(values, p) if kind == "auto" else kind
+        guessed, kind = kind == "auto", detect_kind(values, p) if kind == "auto" else kind
+        if kind == "signed counts" and matrix.is_sparse:
+            raise InputError("The sparse matrix holds unlogged values below zero. Make it dense, or set preprocess=.")
         seen, mean, variance = _moments(_raw_blocks(matrix))
         if not np.isfinite(variance).all():
             raise InputError("Some values are too large to square (above 1e19). Are they codes for missing values?")
+        if guessed and _large(values) > 100 and np.mean(values < 0) > 0.02 and p >= 50:
+            _refuse_adjusted(matrix, mean)
         varying, present = variance > np.square(1e-6 * mean), seen >= n / 2
         if not (varying & present).any():
             raise InputError("No feature can be used: each is constant, or missing in over half of the samples.")
@@ -143,7 +147,7 @@ class Preprocessor:
                 self.pseudocount = -float(np.quantile(values[values < 0], 0.25))
             self.depth_weight = self.used / (self.raw_mean + np.sqrt(variance))
             depth = self.depth(matrix)
-            _, self.mean, self.variance = _moments((part, self._log(b, depth)) for part, b in _raw_blocks(matrix))
+            _, self.mean, self.variance = _moments((part, self._log(b, depth, part)) for part, b in _raw_blocks(matrix))
         self.variance *= self.used
         dropped = {"missing in over half of the samples": ~present, "constant": present & ~varying}
         steps = [step("dropped", "features", it.sum(), why, matrix.features[it][:1000]) for why, it in dropped.items()]
@@ -169,13 +173,14 @@ class Preprocessor:
             found += block @ self.depth_weight[part]
         return np.divide(found, expected, out=np.ones_like(found), where=found > 0).astype(np.float32)
 
-    def _log(self, block: Any, depth: np.ndarray | None) -> Any:
+    def _log(self, block: Any, depth: np.ndarray | None, columns: Any = slice(None)) -> Any:
         if depth is None:
             return block
         values, depth = (block.data, depth[block.indices]) if sparse.issparse(block) else (block, depth[:, None])
         values /= depth * np.float32(self.pseudocount)
-        if self.kind == "signed counts":  # Like a logarithm far from zero, and a line through it
-            np.multiply(np.arcsinh(values), 1 / np.log(2), out=values)
+        if self.kind == "signed counts" and self.raw_mean is not None:
+            centre = self.raw_mean[columns] / self.pseudocount
+            values[:] = np.arcsinh((values - centre) / np.hypot(centre, 1)) + np.arcsinh(centre)
         else:
             np.log2(np.add(values.clip(0), 1, out=values), out=values)
         return block
@@ -188,7 +193,7 @@ class Preprocessor:
     ) -> Iterator[tuple[Any, Any, np.ndarray | None]]:
         "Blocks as (columns, values, where values were filled in or None). Sparse input stays sparse."
         for part, block in _raw_blocks(matrix, columns):
-            gaps, block = _gaps(block), self._log(block, depth)
+            gaps, block = _gaps(block), self._log(block, depth, part)
             if gaps is not None:
                 np.copyto(block, self.mean[part], where=gaps)
             yield part, block, gaps
@@ -206,7 +211,7 @@ class Preprocessor:
             return Matrix(self._log(next(_raw_blocks(matrix))[1], depth), matrix.samples, matrix.features)
 
         def read(columns: slice | np.ndarray) -> np.ndarray:
-            block = self._log(matrix.block(columns), depth)
+            block = self._log(matrix.block(columns), depth, columns)
             np.copyto(block, self.mean[columns], where=np.isnan(block) | ~self.used[columns])
             return block
 
@@ -229,6 +234,17 @@ class Preprocessor:
                 f"{kind!r} and reach {large:.3g}. Give new samples on the same scale as the training data."
             )
         return self.kind == "log" and matrix.shape[1] >= 50 and large < self.large / 2.5  # log10, or beta for M values
+
+
+def _refuse_adjusted(matrix: Matrix, mean: np.ndarray) -> None:
+    "A background makes faint features negative. Only an adjustment of unlogged values makes abundant ones so."
+    abundant = np.sort(np.argsort(-mean)[: min(len(mean) // 20, 2000)])
+    if np.mean(mean > 0) > 0.7 and np.mean(matrix.block(abundant) < 0) > 0.02:
+        raise InputError(
+            "The values are not logged, yet even abundant features go below zero, as after a batch adjustment. No "
+            "transformation undoes that. Give the unadjusted values with batch=, or adjust their logs. To use these "
+            "as they are, set preprocess='log'."
+        )
 
 
 def _pseudocount(values: np.ndarray) -> float:

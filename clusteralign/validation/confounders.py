@@ -97,7 +97,7 @@ _BARCODE_PARTS = {
     "site": "TCGA centre",
     "plate": "TCGA plate",
     "centre": "TCGA laboratory",
-    "sample_type": "sample type",
+    "sample_type": "TCGA sample type",
 }
 _TECHNICAL = re.compile(
     r"\b(?:batch|plate|lane|flow ?cell|platform|panel|cent(?:er|re)|hospital|institution|source site|tss"

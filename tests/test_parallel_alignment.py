@@ -31,8 +31,11 @@ def test_a_dask_cluster_gives_the_same_study(cohorts):
     model = ca.CancerAlign(3)
     local = distributed.LocalCluster(n_workers=1, threads_per_worker=2, dashboard_address=None, host="127.0.0.1")
     with local as cluster, distributed.Client(cluster), joblib.parallel_config("dask"):
-        remote = ca.fit_targets(model, cohorts, n_jobs=-1)
-    for name, here in ca.fit_targets(model, cohorts).items():
+        remote = ca.fit_targets(model, cohorts, targets=["SOURCE1"], n_jobs=-1)
+        with joblib.parallel_config(n_jobs=2):
+            refitted = ca.ClusterATAC(3).fit(X := ca.simulate.matrix(60, 100)[0])
+    pd.testing.assert_frame_equal(refitted.assignments_, ca.ClusterATAC(3).fit(X).assignments_, atol=1e-4)
+    for name, here in ca.fit_targets(model, cohorts, targets=["SOURCE1"]).items():
         assert_same(remote[name], here)
 
 

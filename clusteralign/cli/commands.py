@@ -68,7 +68,7 @@ _report_options = section(
     ("--gene-sets", "A GMT file, in place of Reactome.", {"metavar": "FILE"}),
     ("--embedding", "How to draw the samples: tsne (default), umap or pca.", {"metavar": "NAME"}),
     ("--n-null", "Shuffled cohorts for the test of mutation subtypes (99).", {"metavar": "N", "type": int}),
-    ("--n-resamples", "Refits for stability (20).", {"metavar": "N", "type": int}),
+    ("--n-resamples", "Refits for stability (10).", {"metavar": "N", "type": int}),
 )
 
 # %% ../../nbs/cli/15_commands.ipynb #138df072

@@ -38,7 +38,7 @@ def dendrogram_cuts(merges: np.ndarray, most: int) -> np.ndarray:
     return labels[1:, leaders[:n]]
 
 # %% ../../nbs/cluster/32_ensemble.ipynb #1f0ee47f
-SHARPNESS, CLEAN, ISLANDS = 10, 0.1, 0.02
+SHARPNESS, CLEAN, ISLANDS = 10, 0.15, 0.02
 
 
 def _neighbours(distances: np.ndarray, count: int) -> np.ndarray:

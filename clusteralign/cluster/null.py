@@ -6,10 +6,7 @@
 __all__ = ['likelihood_gain', 'null_scores']
 
 # %% ../../nbs/cluster/45_null.ipynb #dfa8c17f
-from collections.abc import Callable
-
 import numpy as np
-from tqdm.auto import trange
 
 from .mixture import discriminant_mixture
 
@@ -22,14 +19,9 @@ def likelihood_gain(points: np.ndarray, labels: np.ndarray) -> float:
     return float(narrowing + several.shares @ np.log(several.shares))
 
 # %% ../../nbs/cluster/45_null.ipynb #efbdc31c
-def null_scores(
-    observed: list[float],  # The cohort's score at each K
-    draw: Callable[[], list[float]],  # The same for a fresh null data set
-    n_null: int,
-) -> tuple[float, np.ndarray]:
-    "One score for the cohort, and one for each of `n_null` null data sets."
-    table = np.array([observed, *(draw() for _ in trange(n_null, desc="Null test", delay=3, leave=False))])
-    if len(observed) > 1:
+def null_scores(table: np.ndarray) -> tuple[float, np.ndarray]:
+    "One score for the cohort, and one for each null data set. `table` has their scores at each K, the cohort's first."
+    if table.shape[1] > 1:
         lower, middle, upper = np.quantile(table, [0.16, 0.5, 0.84], axis=0)
         table = (table - middle) / np.maximum((upper - lower) / 2, 1e-12)
     return float(table[0].max()), table[1:].max(axis=1)

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import psutil
 from scipy import sparse
 
 from .intake import InputError, some
@@ -46,6 +47,12 @@ class Matrix:
     def take(self, rows: np.ndarray) -> Matrix:
         "The samples at the positions `rows`, copied."
         return replace(self, values=self.values[rows], samples=self.samples[rows])
+
+    def in_memory(self) -> Matrix:
+        "A Dask or Zarr array read once, if it takes under a quarter of the free memory. A fit makes several passes."
+        if hasattr(self.values, "chunks") and self.values.nbytes < psutil.virtual_memory().available / 4:
+            return replace(self, values=np.asarray(self.values))
+        return self
 
     def as_dense(self) -> Matrix:
         "The same matrix, to be read in dense blocks even if it is sparse."

@@ -12,7 +12,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import cdist
 
 from ..core.features import match_features
 from ..core.frames import Matrix
@@ -24,13 +23,17 @@ from ..preprocess.events import EventBlock
 from ..preprocess.normalise import Preprocessor
 
 # %% ../../nbs/embed/12_block.ipynb #ef43eacd
+def _squared_distances(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return np.square(one).sum(axis=1)[:, None] + np.square(other).sum(axis=1) - 2 * one @ other.T
+
+
 def _isolated(scores: np.ndarray) -> np.ndarray:
     "Which samples belong with no others. At most 1,000 serve as neighbours."
     if len(scores) < 10:
         return np.zeros(len(scores), dtype=bool)
     others = scores[:: -(-len(scores) // 1000)]
     pieces = np.array_split(scores, -(-len(scores) // 4000))
-    second = np.concatenate([np.partition(cdist(it, others, "sqeuclidean"), 2)[:, 2] for it in pieces])
+    second = np.concatenate([np.partition(_squared_distances(it, others), 2)[:, 2] for it in pieces])
     return (second > 2 * np.quantile(second, 0.85)) & (second > 0.9 * np.square(scores).sum(axis=1))
 
 # %% ../../nbs/embed/12_block.ipynb #12506476

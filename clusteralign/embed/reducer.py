@@ -298,6 +298,7 @@ def prepare(
     if isinstance(X, Prepared) and batch is None:
         return X
     blocks, samples = as_blocks(X)
+    blocks = {name: matrix.in_memory() for name, matrix in blocks.items()}
     return Prepared(blocks, samples, preprocess, n_components, None if batch is None else batch_names(batch, samples))
 
 

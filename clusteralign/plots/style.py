@@ -276,7 +276,8 @@ def render(
     undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(format)
     figure: Any = ax.figure.figure  # the second step leaves a subfigure
     with mpl.rc_context(options | {"savefig.bbox": "tight" if whole else "standard"}), BytesIO() as file:
-        figure.savefig(file, format=format, dpi=dpi, metadata=undated)
+        quick = {"pil_kwargs": {"compress_level": 3}} if format == "png" else {}
+        figure.savefig(file, format=format, dpi=dpi, metadata=undated, **quick)
         return file.getvalue()
 
 

@@ -9,6 +9,7 @@ __all__ = ['by_name', 'on_axis', 'sequenced_genes', 'Cohort', 'Cohorts', 'as_sou
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -101,9 +102,14 @@ class Cohorts:
         return self.on_assay(self.target).astype(np.float32), sources
 
 
+@cache
+def _tcga() -> dict[str, Matrix]:
+    return {name: as_mutations(table) for name, table in tcga_mutations().items()}
+
+
 def as_sources(sources: Mapping[str, Any] | None) -> dict[str, Matrix]:
     "`sources` as sparse tables in the order of their names; the TCGA cohorts if it is None."
-    sources = tcga_mutations() if sources is None else sources
+    sources = _tcga() if sources is None else sources
     if not isinstance(sources, Mapping):
         raise InputError(f"sources must be a dict such as {{'name': table}}, not a {type(sources).__name__}.")
     tables = {}

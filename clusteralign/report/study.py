@@ -224,7 +224,7 @@ def analyze(
     notes: str | Sequence[str] = (),
     embedding: str = "tsne",
     n_null: int = 99,
-    n_resamples: int = 20,
+    n_resamples: int = 10,
     progress: bool = True,
     random_state: int = 0,
 ) -> Study:

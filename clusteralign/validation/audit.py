@@ -264,7 +264,7 @@ class Options:
     known: str | Sequence[str] = ()
     tried: Tries = None
     n_null: int = 99
-    n_resamples: int = 20
+    n_resamples: int = 10
     random_state: int = 0
     sources: Mapping[str, Any] | None = None
 
@@ -287,11 +287,11 @@ def audit_cohort(cohort: Cohort, data: Prepared | Matrix | None, model: Subtyper
     branches, steady, null_test = [Branch((), (), codes)], None, None
     if data is not None:
         rng = np.random.default_rng(seed)
-        judge = (
-            MatrixJudge(data, rows)
-            if isinstance(data, Prepared)
-            else MutationJudge(data, rows, foreign_genes(data, options.sources), options.n_null, rng)
-        )
+        if isinstance(data, Prepared):
+            judge: MatrixJudge | MutationJudge = MatrixJudge(data, rows)
+        else:
+            foreign = foreign_genes(data, options.sources, getattr(model, "panel_", None))
+            judge = MutationJudge(data, rows, foreign, options.n_null, rng)
         branches, found = _branches(judge, labels, model, seed), [*in_data(data, rows, codes), *found]
     if model is not None:
         steady = stability(model, data, cohort.labels, n_resamples=options.n_resamples, random_state=seed)
@@ -323,7 +323,7 @@ def audit(
     tried: Tries = None,
     sources: Mapping[str, Any] | None = None,
     n_null: int = 99,
-    n_resamples: int = 20,
+    n_resamples: int = 10,
     random_state: int = 0,
 ) -> Audit:
     """Say whether labels are distinct subtypes, parts of a continuum, explained by something else, or unsupported.

@@ -48,15 +48,15 @@ def linkage_test(z: np.ndarray, weights: np.ndarray) -> float:
     return min(2 * pair, 2 * whole, 1.0)
 
 # %% ../../nbs/validation/07_linkage.ipynb #65bd8b01
-def foreign_genes(mutations: Matrix, sources: Mapping[str, Any] | None) -> pd.Index:
-    "The genes that look like drivers here, and in none of the sources."
-    try:
-        with warnings.catch_warnings(action="ignore", category=InputWarning):
-            cohorts = gather(mutations, sources)
-    except InputError:  # The sources name their genes otherwise
-        return pd.Index([])
-    genes = fit_background(cohorts).genes
-    return genes.index[(genes["probability"] > 0.5) & (genes["driver_in_sources"] == 0) & bool(cohorts.sources)]
+def foreign_genes(mutations: Matrix, sources: Mapping[str, Any] | None, genes: pd.DataFrame | None = None) -> pd.Index:
+    "The genes that look like drivers here, and in none of the sources. A model's `panel_` as `genes` saves the work."
+    if genes is None:
+        try:
+            with warnings.catch_warnings(action="ignore", category=InputWarning):
+                genes = fit_background(gather(mutations, sources)).genes
+        except InputError:  # The sources name their genes otherwise
+            return pd.Index([])
+    return genes.index[(genes["probability"] > 0.5) & (genes["driver_in_sources"] == 0) & genes["recurrence"].any()]
 
 
 SUSPECTS = 4  # A cancer may have a few drivers of its own, as glioma has CIC and FUBP1

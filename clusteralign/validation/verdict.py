@@ -154,7 +154,7 @@ def statement(level: Level, branches: Sequence[Branch], of_mutations: bool) -> s
     "The first sentence, and what it leaves to say of single splits."
     by_kind = {kind: [it for it in branches if it.kind == kind] for kind in ("distinct", "graded", "none")}
     graded, none = by_kind["graded"], by_kind["none"]
-    apart = "their own patterns of mutations part" if of_mutations else "gaps part"
+    apart = "each has its own pattern of mutations" if of_mutations else "a gap separates each from the others"
     if level == "untested":
         return "Whether these are subtypes was not tested: that needs the data, X."
     if level == "explained":
@@ -166,7 +166,7 @@ def statement(level: Level, branches: Sequence[Branch], of_mutations: bool) -> s
     if level == "graded":
         text = "Reproducible parts of a continuum: the groups can be told apart, but no gap is shown between them."
     elif len(by_kind["distinct"]) == len(branches):
-        return f"Distinct subtypes: {apart} all {len(branches) + 1}."
+        return f"Distinct subtypes: there are {len(branches) + 1}, and {apart}."
     else:
         distinct = by_kind["distinct"]
         text = f"Distinct subtypes, in {len(distinct)} of {len(branches)} splits: {listed(distinct, 4)}."

@@ -111,7 +111,8 @@ def _summary(found: Validation) -> Iterator[Block]:
         table.set_axis(["Subtype", "Discovery samples", "New samples", "Agreement", "p", "Replicates"], axis=1),
         caption=(
             f"Agreement is how closely a subtype's markers vary together as they did; {LEAST_AGREEMENT} is needed, "
-            f"with p ≤ {LEVEL}. The smallest possible p is {1 / (PERMUTATIONS + 1)}. Replication shows that a subtype's "
+            f"with p ≤ {LEVEL}. The smallest possible p is {1 / (PERMUTATIONS + 1)}. Replication shows that a "
+            "subtype's "
             "pattern recurs, and not that it is distinct: the end of a continuum replicates too."
         ),
     )

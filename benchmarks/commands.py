@@ -25,11 +25,14 @@ def command(*words: object, repeats: int = 1) -> dict[str, float]:
 def commands(folder: Path, matrix: Path | None, small: bool) -> pd.DataFrame:
     rows = {"--help": command("--help", repeats=5)}
 
-    X, _ = ca.simulate.matrix(60 if small else 1000, 20_000, 5, separation=40)
+    X, truth = ca.simulate.matrix(60 if small else 1000, 20_000, 5, separation=40)
     ca.ClusterATAC(5).fit(X).save(model := folder / "model.zip")
     X.head(1).T.rename_axis("gene").to_csv(one := folder / "one.tsv", sep="\t")
     words = "predict", model, one, "-qo", folder / "calls.tsv", "--overwrite"
     rows["predict, one patient, 20,000 features"] = command(*words, repeats=3)
+
+    ca.signature(X, truth).save(table := folder / "signature.tsv")
+    rows["the same, with a signature"] = command("predict", table, *words[2:], repeats=3)
 
     if matrix is None:
         write_matrix(matrix := folder / "peaks.tsv", N_PEAKS // 100 if small else N_PEAKS, N_SAMPLES)

@@ -30,7 +30,7 @@ def row(title: str, *axes: Axes) -> Image.Image:
 
 def main() -> None:
     data = ca.datasets
-    breast = ca.analyze(ca.ClusterATAC(5), data.brca_expression())
+    breast = ca.analyze(ca.ClusterATAC(), data.brca_expression())
     glioma = ca.analyze(ca.CancerAlign(), data.tcga_mutations()["LGG"], data.tcga_survival("LGG"))
     with off_screen():
         top = row("ClusterATAC: expression in 769 breast cancers", breast.plot("embedding"), breast.plot("markers"))

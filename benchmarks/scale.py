@@ -53,6 +53,22 @@ def row(X: object) -> dict[str, float]:
     return {"seconds": run.seconds, "GB": run.peak_mb / 1e3, "ARI": adjusted_rand_score(truth, run.result)}
 
 
+def stages(n: int) -> dict[str, float]:
+    """Seconds and GB of the later steps, at n x 20,000."""
+    X, truth = ca.simulate.matrix(n, 20_000, 5, separation=25)
+    work = {
+        "fit with batch=": lambda: ca.ClusterATAC(5).fit(X, batch=np.arange(n) % 3),
+        "audit": lambda: ca.audit(truth, X),
+        "validate": lambda: ca.validate(X[::2], truth, X[1::2]),
+    }
+    runs = {name: measure(step) for name, step in work.items()}
+    return {
+        f"{name}: {unit}": it
+        for name, run in runs.items()
+        for unit, it in [("s", run.seconds), ("GB", run.peak_mb / 1e3)]
+    }
+
+
 def capped(path: Path) -> np.ndarray:
     """Fit from a memory map in a process that may allocate only `SPARE_BYTES` more. Linux only."""
     import resource
@@ -95,6 +111,7 @@ def main(share: float) -> None:
         for n in int(5000 * share), int(50_000 * share):
             rows[f"{n:,} sparse cells x 100,000"] = row(cells(n))
         show(f"One fit at K = {K}; memory beyond the matrix", pd.DataFrame(rows).T)
+        show("Later steps", pd.DataFrame({n: stages(int(n * share)) for n in (1100, 11_000)}))
         show(f"{int(500 * share)} x 562,709 from disk", from_disk(Path(name), int(500 * share)))
 
 

@@ -96,6 +96,10 @@ def matrix_jobs(timed: Timer, folder: Path, n: int, p: int) -> None:
     markers = timed("find_markers", lambda: ca.find_markers(X, labels))
     study = timed("analyze", lambda: ca.analyze(model, X, clinical, progress=False))
     timed("Study.save", lambda: study.save(folder / "results", progress=False))
+    signature = timed("signature", lambda: ca.signature(X, labels))
+    timed("Signature.assign", lambda: signature.assign(X))
+    timed("validate", lambda: ca.validate(X[::2], labels, X[1::2]))
+    timed("feature_effects", lambda: ca.feature_effects(X, labels))
     timed("intake", lambda: ca.intake(model))
     data = import_module("anndata").AnnData(X)
     timed("annotate_anndata", lambda: ca.annotate_anndata(data, model))
@@ -104,7 +108,7 @@ def matrix_jobs(timed: Timer, folder: Path, n: int, p: int) -> None:
         "similarity": (model.latent_, labels),
         "consensus": (consensus_matrix(steady.resampled), labels),
         "marker_heatmap": (X, labels, markers),
-        "losses": (model.losses_,),
+        "tree": (model.tree_,),
         "k_choice": (chosen.k_scores_,),
         "stability": (steady.jaccard,),
         "null_test": (structure,),
@@ -136,6 +140,10 @@ def peak_jobs(timed: Timer, folder: Path, n: int, p: int) -> None:
     sets = ("\t".join([f"set {i}", "", *rng.choice(X.columns, 50, replace=False)]) for i in range(p // 10))
     (folder / "sets.gmt").write_text("\n".join(sets), encoding="utf-8")
     gene_sets = timed("read_gmt", lambda: ca.read_gmt(folder / "sets.gmt"))
+    timed("pathways", lambda: ca.pathways(X, labels, gene_sets))
+    genome, rna = {"build": "hg38", "one_based": True}, X.iloc[:, ::10].set_axis(genes["gene"][::10], axis=1)
+    timed("link_peaks", lambda: ca.link_peaks(X, rna, genes=genes.assign(strand="+"), **genome))
+    timed("region_enrichment", lambda: ca.region_enrichment(markers, {"some": places[::7]}, X, **genome))
     timed("gene_set_enrichment", lambda: ca.gene_set_enrichment(markers, gene_sets, X.columns))
 
 
@@ -147,6 +155,9 @@ def mutation_jobs(timed: Timer, folder: Path, n: int, p: int) -> None:
         maf := folder / "calls.maf", sep="\t", index=False
     )
     timed("read_mutations", lambda: ca.read_mutations(maf))
+    segments = pd.MultiIndex.from_product([M.index, range(1, 23)], names=["ID", "chrom"]).to_frame(index=False)
+    segments = segments.assign(start=1, end=4 * 10**7, **{"seg.mean": np.resize([0, 0, -0.6, 0, 0.5], len(segments))})
+    timed("read_copy_number", lambda: ca.read_copy_number(segments, build="hg38"))
     unfitted = ca.CancerAlign(n_clusters=3, progress=False)
     model = timed("CancerAlign.fit", lambda: clone(unfitted).fit(M, sources=sources))
     for name in "Unaligned", "PanCancer", "BurdenBins", "UnmappedDrivers":

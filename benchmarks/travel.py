@@ -66,7 +66,7 @@ OTHER_CANCERS = ["gbm_freije", "gbm_walsh", "crc_tcga", "brca_tcga_counts", "brc
 
 
 def replication() -> pd.DataFrame:
-    """The share of subtypes that replicate: real ones, shuffled ones, and in another cancer with enough shared genes."""
+    """The share of subtypes that replicate: real ones, shuffled ones, and in another cancer."""
     rows = {}
     for name, (X, labels), (new, _) in pairs():
         shuffled = [labels.set_axis(labels.sample(frac=1, random_state=seed).index) for seed in range(5)]
@@ -94,6 +94,28 @@ def pooled() -> Iterator[tuple[str, pd.DataFrame, pd.Series, pd.Series]]:
         yield name, *cohort(name), about(name)["batch"]
 
 
+def adversarial(X: pd.DataFrame, batch: pd.Series) -> pd.DataFrame:
+    """Standardise each batch, then learn a shift and scale for each that a classifier of batches cannot see through."""
+    import torch
+
+    torch.manual_seed(0)
+    X, codes = X[X.var().nlargest(2000).index], torch.tensor(pd.factorize(batch)[0])
+    centred = X - X.groupby(batch).transform("mean")
+    x = torch.tensor((centred / X.groupby(batch).transform("std")).to_numpy(np.float32))
+    change = torch.zeros(2, batch.nunique(), X.shape[1], requires_grad=True)
+    judge = torch.nn.Sequential(torch.nn.Linear(X.shape[1], 32), torch.nn.ReLU(), torch.nn.Linear(32, batch.nunique()))
+    judging, mapping = torch.optim.Adam(judge.parameters(), 1e-3), torch.optim.Adam([change], 3e-3)
+    for _ in range(300):
+        mapped = x * change[0, codes].exp() + change[1, codes]
+        judging.zero_grad()
+        torch.nn.functional.cross_entropy(judge(mapped.detach()), codes).backward()
+        judging.step()
+        mapping.zero_grad()
+        (change.square().mean() - judge(mapped).log_softmax(1).mean()).backward()
+        mapping.step()
+    return pd.DataFrame(mapped.detach().numpy(), X.index, X.columns) * centred.std()
+
+
 def batches() -> pd.DataFrame:
     """The same clustering after each correction, with K given: its ARI with subtype, and with batch."""
     rows = {}
@@ -101,6 +123,7 @@ def batches() -> pd.DataFrame:
         X, model = X.fillna(X.groupby(batch).transform("mean")).dropna(axis=1), ca.ClusterATAC(truth.nunique())
         X = X.loc[:, X.groupby(batch).std().min() > 0]
         found = {"none": model.fit_predict(X), "batch=": model.fit(X, batch=batch).labels_}
+        found["adversarial"] = model.fit_predict(adversarial(X, batch))
         if peers.has_r():
             found["ComBat"] = model.fit_predict(peers.in_r("combat", np.c_[pd.factorize(batch)[0], X])[0])
         rows[name] = {

@@ -75,7 +75,7 @@ def cluster_scores(latent: np.ndarray, labels: np.ndarray, votes: np.ndarray | N
     scorable = 1 < len(np.unique(labels)) < len(some)
     scores["silhouette"] = silhouette_score(latent[some], labels[some]) if scorable else np.nan
     scores["davies_bouldin"] = davies_bouldin_score(latent, labels) if scorable else np.nan
-    return scores | {"smallest": np.bincount(labels).min()}
+    return scores | {"smallest": int(np.bincount(labels).min())}
 
 # %% ../../nbs/cluster/48_refits.ipynb #5b5ff6bc
 def split_stability(side: np.ndarray, votes: np.ndarray) -> float:

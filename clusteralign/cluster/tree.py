@@ -46,7 +46,7 @@ def _extend(values: np.ndarray, points: np.ndarray, seen: np.ndarray) -> np.ndar
     if len(seen) == len(points):
         return values
     nearest = squared_distances(points[seen], points).argpartition(5, axis=1)[:, :5]
-    whole = sum(values[column].astype(np.float32) for column in nearest.T) / 5
+    whole = np.asarray(sum(values[column].astype(np.float32) for column in nearest.T)) / 5
     whole[seen] = values
     return whole
 
@@ -112,7 +112,9 @@ def grow(
         together = whole[rows[side]].mean(axis=0) @ whole[rows[~side]].mean(axis=0)
         return (small, small or not is_clean(rows[seen], side[seen]), float(together)), rows[side]
 
-    leaves, waiting, made, changed, misses = np.zeros(n, dtype=int), {}, [], [0], 0
+    leaves, changed, misses = np.zeros(n, dtype=int), [0], 0
+    waiting: dict[int, tuple[tuple[bool, bool, float], np.ndarray]] = {}
+    made: list[tuple[int, bool, float]] = []
     while len(made) + 1 < max(k, most):
         waiting |= {label: split(rows) for label in changed if len(rows := np.flatnonzero(leaves == label)) > 1}
         if not waiting:

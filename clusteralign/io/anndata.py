@@ -9,7 +9,7 @@ __all__ = ['open_hdf5', 'annotate_anndata']
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -53,8 +53,8 @@ def open_hdf5(path: Path, measure: str | None = None) -> Iterator[tuple[Any, lis
         name = "X" if "X" in layers and measure is None else chosen_measure(str(path), list(layers), measure)
         if isinstance(values := layers[name], h5py.Group):
             limits.check_memory(path, 24 * values["data"].size, "Keep fewer cells or features.")
-            values = read_elem(values).tocsr()
-        rows, columns = (read_elem(file[side]).index.tolist() for side in ("obs", "var"))
+            values = cast(Any, read_elem(values)).tocsr()
+        rows, columns = (cast(Any, read_elem(file[side])).index.tolist() for side in ("obs", "var"))
         yield values, rows, columns, name
 
 # %% ../../nbs/io/44_anndata.ipynb #cf5fdf16

@@ -126,7 +126,7 @@ def _segments(table: Table) -> pd.DataFrame:
     if columns["sample"] is None and columns["chrom"]:
         columns["sample"] = 0
     rows = table.named({role: columns[role] for role in ("sample", "chrom")})
-    rows[["start", "end", "value"]] = table.numeric([columns[role] for role in ("start", "end", "value")])
+    rows[["start", "end", "value"]] = table.numeric([columns[role] or 0 for role in ("start", "end", "value")])
     if "sample" not in rows:
         rows["sample"] = short_name(table).partition(".")[0]
     rows = rows.dropna().astype({"start": "int64", "end": "int64"})
@@ -192,7 +192,7 @@ def _from_table(table: Table, threshold: float) -> tuple[pd.DataFrame, list[Step
         values = called(ratios if scale == "log2 ratios" else ratios - np.median(ratios, 1, keepdims=True), threshold)
         steps.append(step("transformed", "values", values.size, f"{scale} to calls"))
     calls = pd.DataFrame(values, frame.index, frame.columns)
-    if all(peaks := [_PEAK.fullmatch(name) for name in calls]):
+    if len(peaks := [found for name in calls if (found := _PEAK.fullmatch(name))]) == calls.shape[1]:
         signed = calls.abs().T.mul([1 if peak[1].lower() == "amp" else -1 for peak in peaks], axis=0)
         by_band = signed.groupby(np.array([peak[2] for peak in peaks]), sort=False)
         calls = by_band.max().where(by_band.max() >= -by_band.min(), by_band.min()).T

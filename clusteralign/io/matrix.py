@@ -74,8 +74,8 @@ def _check_shape(table: Table) -> None:
         raise InputError(f"{table.name} has a header but no rows.")
     if segment_columns(table):
         raise InputError(f"{table.name} holds copy-number segments, and is no matrix. Read it with read_copy_number.")
-    sides = [table.find(ID_COLUMNS), table.find(FEATURE_COLUMNS)]
-    if None not in sides and len(ids := table.first_cells(sides[0])) > 2 * len(set(ids)):
+    sides = [at for at in (table.find(ID_COLUMNS), table.find(FEATURE_COLUMNS)) if at is not None]
+    if len(sides) == 2 and len(ids := table.first_cells(sides[0])) > 2 * len(set(ids)):
         raise InputError(
             f"{table.name} has a row for each sample and gene, and is no matrix. "
             "Mutations are for read_mutations; pivot other values to a column for each sample."
@@ -165,7 +165,8 @@ def _open(path: Path, options: Options) -> Table:
 
 def _joined(paths: list[Path], grids: Iterable[Grid], folder: Path | None) -> Grid:
     "The files of one sample each, as rows."
-    genes, headers, steps = pd.Index([]), [], []
+    genes, headers = pd.Index([]), []
+    steps: list[Step] = []
 
     def rows() -> NumberBlocks:
         nonlocal genes, steps
@@ -181,7 +182,7 @@ def _joined(paths: list[Path], grids: Iterable[Grid], folder: Path | None) -> Gr
 
     name = f"The set of {len(paths)} files"
     values = stores.collect(name, rows(), folder)[1]
-    ids = headers if all(headers) and len(set(headers)) == len(paths) else sample_names(paths)
+    ids: list[Any] = headers if all(headers) and len(set(headers)) == len(paths) else sample_names(paths)
     if None in ids:
         raise InputError(
             f"The name of {paths[ids.index(None)]} does not set its sample apart. Name it after its sample."

@@ -117,7 +117,7 @@ def given_samples(
     studies: Iterable[Path | None] = (),  # Studies, whose own tables serve if the others give none
 ) -> tuple[list[str], pd.Series | None]:
     "The ids in `samples` if it is a plain list, and the patient of each sample as far as any of the three tells."
-    ids: Iterable[Any] = () if samples is None else samples
+    ids: Any = () if samples is None else samples
     patients = None
     if isinstance(samples, str | Path | pd.DataFrame):
         table = open_table(samples, ID_COLUMNS)

@@ -76,4 +76,4 @@ def gini_importance(
     credit_nodes(root - high, (weights - high_weights).sum(axis=2))
 
     by_tree = importance.sum(axis=1, keepdims=True)
-    return (importance / np.where(by_tree > 0, by_tree, 1)).sum(axis=0) / max(np.count_nonzero(by_tree), 1)
+    return (importance / np.where(by_tree > 0, by_tree, 1)).sum(axis=0) / max(int(np.count_nonzero(by_tree)), 1)

@@ -130,13 +130,14 @@ def annotate_peaks(
     located = locate_peaks(peaks, build=build, one_based=one_based, coordinates=coordinates)
     links = None if links is None else read_peak_links(links)
     places, genes = intervals(located[["feature", *PLACE]]), read_genes(genes, str(build))
+    known = pd.DataFrame(genes)["chrom"]
     if cytobands is None and str(build).lower() in _HG38:
         cytobands = datasets.cytobands()
-    steps, unknown = located.attrs["intake"], ~places["chrom"].isin(genes["chrom"])
+    steps, unknown = located.attrs["intake"], ~places["chrom"].isin(known)
     if unknown.any():
         names = some(located["chrom"][unknown.to_numpy()].unique())
         if unknown.all():
-            raise InputError(f"No peak is on a chromosome with genes: {names} against {some(genes['chrom'].unique())}.")
+            raise InputError(f"No peak is on a chromosome with genes: {names} against {some(known.unique())}.")
         warnings.warn(f"{unknown.sum()} peaks get no nearest gene: none is on {names}.", InputWarning, stacklevel=2)
     steps.append(step("matched", "chromosomes", places["chrom"][~unknown].nunique(), "by name, with or without 'chr'"))
 

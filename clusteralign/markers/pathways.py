@@ -56,7 +56,7 @@ def _collapse(effects: np.ndarray, z: np.ndarray, member: sparse.csr_array, gene
             representative = np.bincount(led[edge[taken]]).argmax()
         else:
             representative = led[edge[~taken]] = gene_set
-        found[gene_set] = representative, ", ".join(genes[edge[:N_LEADING]])
+        found[int(gene_set)] = representative, ", ".join(genes[edge[:N_LEADING]])
     return found
 
 # %% ../../nbs/markers/32_pathways.ipynb #dd0d5fa2

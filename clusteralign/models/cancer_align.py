@@ -50,6 +50,7 @@ class CancerAlign(MutationSubtyper):
     >>> model = ca.CancerAlign().fit(ca.read_mutations("cohort.maf.gz"))
     """
 
+    source_scores_: pd.DataFrame
     saved = (*MutationSubtyper.saved, "sources_", "source_scores_", "losses_")
 
     def __init__(

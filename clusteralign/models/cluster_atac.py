@@ -80,7 +80,7 @@ class ClusterATAC(MatrixSubtyper):
 
     @classmethod
     def paper(cls, n_clusters: int | Iterable[int] | str = "auto", **changes: Any) -> Self:
-        "The published settings, for a K or a range. The network is as wide as the matrix: 562,709 features need about 5 GB."
+        "The published settings, for a K or a range. The network is as wide as the matrix: 562,709 features need 5 GB."
         network = {"n_components": None, "n_encoders": 1, "latent_dim": 200, "init": "glorot", "normalize": False}
         rest = {"preprocess": "none", "mixture": "diagonal", "selection": "davies_bouldin"}
         return cls(n_clusters).set_params(**network, **rest).set_params(**changes)

@@ -65,7 +65,7 @@ class MatrixSubtyper(Subtyper):
         ignored. Example: `ca.ClusterATAC().fit(X, batch=clinical["study"])`.
         """
         self._check()
-        vars(self).pop("batch_", None)
+        self.batch_: pd.Series | None = None
         data = self.prepare(X, batch)
         self.batch_ = data.batch
         counts = self._start(len(data.samples))
@@ -137,7 +137,7 @@ class MatrixSubtyper(Subtyper):
     def get_feature_names_out(self, input_features: None = None) -> np.ndarray:
         "The names of the latent dimensions."
         check_is_fitted(self)
-        width = self.cuts_[self.n_clusters_].classifier.mixture.means.shape[1]
+        width = len(self.cuts_[self.n_clusters_].committee.axes)
         return np.array([f"z{j + 1}" for j in range(width)], dtype=object)
 
     def __sklearn_tags__(self) -> Tags:

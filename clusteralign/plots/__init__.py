@@ -16,6 +16,6 @@ from .survival import forest, kaplan_meier, methods
 __all__ = [
     "alignment", "consensus", "coordinates", "embedding", "forest", "heatmap", "k_choice", "kaplan_meier", "losses",
     "marker_heatmap", "methods", "null_test", "oncoplot", "palette", "residence", "roc", "save", "similarity",
-    "source_scores", "stability", "transfer_map", "tsne", "umap", "variation_of_information", "consensus_by_k", "pathways",
-    "tree", "gaps",
+    "source_scores", "stability", "transfer_map", "tsne", "umap", "variation_of_information", "consensus_by_k",
+    "pathways", "tree", "gaps", "accuracy_curve", "shares",
 ]

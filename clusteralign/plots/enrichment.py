@@ -45,7 +45,7 @@ def pathways(
         ax.tick_params(axis="y", pad=15)
         track(ax, rows["subtype"], colours, "left", 0.03)
         track(ax, subtypes.to_series(name=""), colours, "top", 0.03)
-        style = {"va": "center", "size": 7, "color": MUTED, "style": "italic"}
+        style: dict = {"va": "center", "size": 7, "color": MUTED, "style": "italic"}
         for i, genes in enumerate(rows["leading_genes"]):
             first = genes if len(genes) <= 42 else genes[:44].rpartition(", ")[0]
             ax.annotate(first, (1, i), (5, 0), ("axes fraction", "data"), "offset points", **style)

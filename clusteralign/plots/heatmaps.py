@@ -228,7 +228,7 @@ def top_bars(
         track(ax, values, own, "top", 0.04 + 0.17 * (len(bars) - 1 - i))
         if i == 0 and all_named:
             continue
-        entries = [(swatch(colour), shown(value)) for value, colour in own.items()]
+        entries: list[Any] = [(swatch(colour), shown(value)) for value, colour in own.items()]
         entries += [(Patch(**_MISSING), "missing")] * int(values.hasnans)
         box = legend(ax, entries, "subtype" if values.name is None else values.name, (right, 0))
         right += box.get_window_extent().width / ax.figure.dpi + 0.2

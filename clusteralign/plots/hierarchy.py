@@ -21,7 +21,7 @@ from .scatter import thin
 from .style import ACCENT, INK, MUTED, Colours, canvas, colours_of, legend, shown, text_width
 
 # %% ../../nbs/plots/35_hierarchy.ipynb #38695099
-_LINES = {
+_LINES: dict[str, dict] = {
     "distinct": {"color": INK, "linestyle": "-"},
     "graded": {"color": INK, "linestyle": (0, (2.5, 1.5))},
     "explained": {"color": ACCENT, "linestyle": "-"},

@@ -69,7 +69,8 @@ def fit_copy_number(copy_number: pd.DataFrame | Matrix, n_events: int = 40) -> C
     table = table.assign(rank=table["carriers"] * (1 + table["arm"] / 2)).sort_values(["rank", "region"])[::-1]
     events = _reached(calls[:, table["column"]], table["level"].to_numpy()).astype(np.float32)
     events = (events - events.mean(axis=0)) / events.std(axis=0)
-    left, kept, chromosomes = np.ones(len(table), dtype=bool), [], table["on"].to_numpy()
+    left, chromosomes = np.ones(len(table), dtype=bool), table["on"].to_numpy()
+    kept: list[np.intp] = []
     while left.any() and len(kept) < n_events:
         kept.append(best := left.argmax())
         left &= (chromosomes != chromosomes[best]) | (events[:, best] @ events / n < 0.6)

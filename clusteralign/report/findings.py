@@ -210,7 +210,7 @@ def split_tables(audit: Audit, model: Subtyper | None) -> dict[str, pd.DataFrame
         if len(table := getattr(model, f"{name}_", ())):
             tables[name] = pd.DataFrame(table).copy()
     if (tree := tables.get("tree")) is not None:
-        kinds = {(it.left, it.right): it.kind for it in audit.branches}
+        kinds: dict[tuple, str] = {(it.left, it.right): it.kind for it in audit.branches}
         sides = (tuple(tuple(natural_order(side)) for side in row) for row in tree[["left", "right"]].to_numpy())
         tree["kind"] = [kinds.get(split, kind) for split, kind in zip(sides, tree["kind"], strict=True)]
     return tables

@@ -47,7 +47,7 @@ def _tree_figures(found: Findings, colours: Colours) -> Iterator[Picture]:
             "PAC is the proportion of ambiguous clustering. Where the scores are close, the data allow several K.",
             partial(plots.k_choice, scores),
         )
-    if "pac" in scores and not found.record["analysis"]["applied"]:
+    if "pac" in scores and found.model is not None and not found.record["analysis"]["applied"]:
         yield Picture(
             "consensus_by_k",
             "Consensus matrices",

@@ -310,7 +310,7 @@ def analyze(
         inputs |= {"model": own, "new samples": assignments if applied else None}
         tables["intake"] = findings.intake_table(inputs, cohort, checked.logrank)
         tables = {"subtypes": findings.subtype_table(assignments, checked, tables), **tables}
-        settings = vars(options) | {
+        settings: dict[str, Any] = vars(options) | {
             "tried": None if tried is None else len(dict(tried.items())),
             "covariates": covariates,
             "sources": None if sources is None else list(sources),

@@ -21,7 +21,7 @@ from ..embed.encoder import to_sphere
 # %% ../../nbs/cluster/32_ensemble.ipynb #37d9e5cd
 MOST = 8
 WIDE = ((4, False), (12, False), (8, True), (20, True))  # The components taken, and whether they are whitened
-NARROW = ((8, False),)
+NARROW = [[(8, False)], [(16, True)]]
 
 
 def dendrogram_cuts(merges: np.ndarray, most: int) -> np.ndarray:

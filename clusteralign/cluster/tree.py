@@ -6,7 +6,7 @@
 __all__ = ['SEEN', 'halve', 'spread', 'Tree', 'ancestors', 'pruned', 'expected_ari', 'grow']
 
 # %% ../../nbs/cluster/35_tree.ipynb #5cd30b52
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +18,9 @@ from .kmeans import squared_distances
 from .mixture import one_hot
 
 # %% ../../nbs/cluster/35_tree.ipynb #4038cb0f
-type Propose = Callable[[np.ndarray, bool], np.ndarray]  # Of some rows, and whether they stand for the whole cohort
+type Propose = Callable[
+    [np.ndarray, bool], Iterator[np.ndarray]
+]  # Of some rows, and whether they stand for the whole cohort
 
 
 def halve(consensus: np.ndarray, least: int) -> np.ndarray:
@@ -99,18 +101,19 @@ def grow(
 ) -> Tree:
     "Split the samples again and again."
     n, seen = len(points), spread(points, SEEN)
-    whole, least = _extend(propose(seen, True), points, seen), max(3, min(n, SEEN) // 60)
+    whole, least = _extend(next(propose(seen, True)), points, seen), max(3, min(n, SEEN) // 60)
 
     def split(rows: np.ndarray) -> tuple[tuple[bool, bool, float], np.ndarray]:
         "The rank of the best split of `rows`, and its smaller side."
         seen = spread(points[rows], SEEN)
-        H = whole[rows[seen]]
-        if 2 * least <= len(rows) < n:
-            H = np.hstack([H, propose(rows[seen], False)]) / np.sqrt(np.float32(2))
-        side = _extend(halve(H @ H.T, least), points[rows], seen) > 0.5
-        small = bool(side.sum() < least)
+        H, afresh = whole[rows[seen]], 2 * least <= len(rows) < n
+        for own in propose(rows[seen], False) if afresh else [H]:
+            side = _extend(halve((H @ H.T + own @ own.T) / 2, least), points[rows], seen) > 0.5
+            small = bool(side.sum() < least)
+            if clean := not small and is_clean(rows[seen], side[seen]):
+                break
         together = whole[rows[side]].mean(axis=0) @ whole[rows[~side]].mean(axis=0)
-        return (small, small or not is_clean(rows[seen], side[seen]), float(together)), rows[side]
+        return (small, not clean, float(together)), rows[side]
 
     leaves, changed, misses = np.zeros(n, dtype=int), [0], 0
     waiting: dict[int, tuple[tuple[bool, bool, float], np.ndarray]] = {}

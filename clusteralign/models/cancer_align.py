@@ -6,7 +6,7 @@
 __all__ = ['CancerAlign']
 
 # %% ../../nbs/models/30_cancer_align.ipynb #91b8e49e
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, Self
@@ -184,8 +184,8 @@ class CancerAlign(MutationSubtyper):
     def _blend(self) -> Blend:
         return next((move for move in self.moves_ if isinstance(move, Blend)), Blend({}))
 
-    def _propose(self, sample: Tumours, latent: np.ndarray, rows: np.ndarray, whole: bool) -> np.ndarray:
-        return (self.sources_ or Sources(CLASSES)).consensus(latent[rows])
+    def _propose(self, sample: Tumours, latent: np.ndarray, rows: np.ndarray, whole: bool) -> Iterator[np.ndarray]:
+        yield (self.sources_ or Sources(CLASSES)).consensus(latent[rows])
 
     def aligned(self, X: MatrixLike, source: str | None = None, *, sources: Tables | None = None) -> pd.DataFrame:
         """The target, the mapped target and a source in the same features. The index level `kind` tells them apart.

@@ -6,7 +6,7 @@
 __all__ = ['ClusterATAC']
 
 # %% ../../nbs/models/25_cluster_atac.ipynb #529ea359
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from numbers import Real
 from typing import Any, Self
@@ -134,11 +134,10 @@ class ClusterATAC(MatrixSubtyper):
     def hierarchical(self) -> bool:  # type: ignore[override]
         return self.mixture != "diagonal"
 
-    def _propose(self, sample: Views, latent: np.ndarray, rows: np.ndarray, whole: bool) -> np.ndarray:
+    def _propose(self, sample: Views, latent: np.ndarray, rows: np.ndarray, whole: bool) -> Iterator[np.ndarray]:
         views = sample.of(rows) + ([principal_components(latent[rows], RANK)] if self.n_encoders else [])
-        return mixture_ensemble(
-            views, WIDE if whole else NARROW, normalize=self.normalize, graph=whole and self.mixture == "graph"
-        )
+        for spaces in [WIDE] if whole else NARROW:
+            yield mixture_ensemble(views, spaces, normalize=self.normalize, graph=whole and self.mixture == "graph")
 
     def _partition(
         self, sample: Views, latent: np.ndarray, counts: list[int], rng: np.random.Generator

@@ -6,7 +6,7 @@
 __all__ = ['Sample', 'one_thread', 'Method']
 
 # %% ../../nbs/models/08_method.ipynb #1f41a2ac
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, partial
 from typing import Any, Protocol, Self
 
@@ -59,7 +59,7 @@ class Method(ClusterMixin, BaseEstimator):
         "The latent vectors of `sample`, learnt from it alone."
         return sample.points
 
-    def _propose(self, sample: Any, latent: np.ndarray, rows: np.ndarray, whole: bool) -> np.ndarray:
+    def _propose(self, sample: Any, latent: np.ndarray, rows: np.ndarray, whole: bool) -> Iterator[np.ndarray]:
         "The ballots of an ensemble of clusterings of just the samples at `rows`: the `whole` cohort, or a part."
         raise NotImplementedError
 

@@ -6,7 +6,7 @@
 __all__ = ['Unaligned', 'PanCancer', 'BurdenBins', 'UnmappedDrivers']
 
 # %% ../../nbs/models/40_mutation_baselines.ipynb #1b67f63f
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Self
 
 import numpy as np
@@ -98,8 +98,8 @@ class UnmappedDrivers(_Baseline):
 
     hierarchical = True
 
-    def _propose(self, sample: Tumours, latent: np.ndarray, rows: np.ndarray, whole: bool) -> np.ndarray:
-        return Sources(CLASSES).consensus(latent[rows])
+    def _propose(self, sample: Tumours, latent: np.ndarray, rows: np.ndarray, whole: bool) -> Iterator[np.ndarray]:
+        yield Sources(CLASSES).consensus(latent[rows])
 
     def _describe(self) -> str:
         features = self.events_.describe() if self.events_ else ""

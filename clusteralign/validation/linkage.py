@@ -83,7 +83,8 @@ class MutationJudge:
         def needs(genes: np.ndarray) -> bool:
             return found.auc >= PREDICTED > (0.5 if genes.all() else held_out(points[:, ~genes], side)[0])
 
-        if (suspects := self.foreign & (np.abs(weights) > 0.3)).sum() >= SUSPECTS and needs(suspects):
+        suspects = self.foreign & (np.abs(weights) > 0.3)
+        if suspects.sum() >= SUSPECTS and np.square(weights[suspects]).sum() > weights @ weights / 2:
             remark = "other cohorts show them to be neither drivers nor frequent passengers, so check the variant calls"
             return replace(
                 found, cause=f"genes that may be a caller's artefacts ({some(self.genes[suspects], 8)})", remark=remark

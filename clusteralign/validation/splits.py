@@ -67,7 +67,12 @@ def relatives(points: np.ndarray, samples: pd.Index) -> np.ndarray:
 
 # %% ../../nbs/validation/05_splits.ipynb #a28424d5
 def _gap(
-    points: np.ndarray, left: np.ndarray, right: np.ndarray, joined: np.ndarray, rng: np.random.Generator
+    points: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+    joined: np.ndarray,
+    rng: np.random.Generator,
+    curved: bool = False,
 ) -> float:
     "The p-value of a gap between two sets of samples, with the `joined` samples that lie between them."
     start, inside = points[left].mean(axis=0), left | right
@@ -75,14 +80,14 @@ def _gap(
     along = (points - start) @ line / (line @ line + 1e-30)
     aside = np.linalg.norm(points - start - np.outer(along, line), axis=1)
     used = inside | (joined & (np.abs(along - 0.5) < 0.5) & (aside < np.quantile(aside[inside], 0.75)))
-    return gap_test(points[used], np.where(inside, right, along > 0.5)[used], rng).p_value
+    return gap_test(points[used], np.where(inside, right, along > 0.5)[used], rng, curved).p_value
 
 
 def split_gap(
     points: np.ndarray, codes: np.ndarray, split: Split, joined: np.ndarray, rng: np.random.Generator
 ) -> float:
     "The p-value of a gap across `split`. No gap has yet parted the samples `joined` from it."
-    whole = _gap(points, np.isin(codes, split[0]), np.isin(codes, split[1]), joined, rng)
+    whole = _gap(points, np.isin(codes, split[0]), np.isin(codes, split[1]), joined, rng, sum(map(len, split)) > 2)
     sizes, centres = np.bincount(codes), _centres(points, codes)
     pairs = [pair for pair in product(*split) if sizes[list(pair)].min() > FEWEST]
     if len(pairs) < 2:

@@ -79,7 +79,15 @@ ABLATIONS: dict[str, dict[str, Any]] = {
 
 def ablation() -> None:
     tasks = {name: cohort(name) for name in panel().index}
-    show("Ablation", pd.DataFrame({name: table(ours, tasks, seeds=2, **it).mean() for name, it in ABLATIONS.items()}).T)
+    show(
+        "Ablation",
+        pd.DataFrame(
+            {
+                name: table(ours, tasks, seeds=1 + len(it.keys() & {"n_encoders"}), **it).mean()
+                for name, it in ABLATIONS.items()
+            }
+        ).T,
+    )
 
 
 def on_simulated() -> None:

@@ -194,7 +194,7 @@ def small(jobs: int, quick: bool) -> None:
         (name, size, seed): tcga[name].loc[known[name].sample(size, random_state=100 + seed).index]
         for name in FIVE
         for size in (40, 80, 160)
-        for seed in range(1 if quick else 5)
+        for seed in range(1 if quick else 3)
     }
     show("Subsamples", by_task(tasks, ["CancerAlign", "no alignment", "K-means"], jobs).groupby(level=1).mean())
 

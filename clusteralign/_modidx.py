@@ -176,6 +176,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                        'clusteralign/cluster/gaps.py'),
                                            'clusteralign.cluster.gaps.gap_test': ( 'cluster/gaps.html#gap_test',
                                                                                    'clusteralign/cluster/gaps.py'),
+                                           'clusteralign.cluster.gaps.is_bent': ( 'cluster/gaps.html#is_bent',
+                                                                                  'clusteralign/cluster/gaps.py'),
                                            'clusteralign.cluster.gaps.valley': ( 'cluster/gaps.html#valley',
                                                                                  'clusteralign/cluster/gaps.py')},
             'clusteralign.cluster.kmeans': { 'clusteralign.cluster.kmeans._seeds': ( 'cluster/kmeans.html#_seeds',

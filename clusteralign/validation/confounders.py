@@ -146,7 +146,8 @@ def in_records(samples: pd.Index, clinical: pd.DataFrame) -> Iterator[Confounder
             yield Confounder(str(name), _values(column), "unknown", remark=remark)
     yield Confounder("normal tissue", pd.Series(is_normal(samples, clinical), dtype="category"))
     parts = barcode_parts(samples)
-    yield from (Confounder(name, parts[part].astype("category")) for part, name in _BARCODE_PARTS.items())
+    for part, name in _BARCODE_PARTS.items():  # Hospitals differ in their patients, and not only in their handling
+        yield Confounder(name, parts[part].astype("category"), "measured" if part == "site" else "technical")
     if parts["patient"].isna().all():
         prefixes = samples.astype(str).str.extract(r"^([^-_. \d]+\d{0,2}(?=[-_. ])|[^-_. \d]*)")[0].astype("category")
         yield Confounder("the start of the sample names", prefixes, "known")

@@ -18,7 +18,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import mannwhitneyu
 from sklearn.neighbors import NearestNeighbors
 
-from ..cluster.gaps import FEWEST, discriminant, gap_test
+from ..cluster.gaps import FEWEST, discriminant, gap_test, is_bent
 from ..core.evidence import ALPHA
 from ..core.frames import Matrix
 from ..core.intake import some
@@ -87,13 +87,13 @@ def split_gap(
     points: np.ndarray, codes: np.ndarray, split: Split, joined: np.ndarray, rng: np.random.Generator
 ) -> float:
     "The p-value of a gap across `split`. No gap has yet parted the samples `joined` from it."
-    whole = _gap(points, np.isin(codes, split[0]), np.isin(codes, split[1]), joined, rng, sum(map(len, split)) > 2)
     sizes, centres = np.bincount(codes), _centres(points, codes)
-    pairs = [pair for pair in product(*split) if sizes[list(pair)].min() > FEWEST]
-    if len(pairs) < 2:
+    pairs, apart = [pair for pair in product(*split) if sizes[list(pair)].min() > FEWEST], cdist(centres, centres)
+    closest = sorted(pairs, key=lambda pair: apart[pair])[:4] if len(pairs) > 1 else []
+    curved = any(is_bent(points[both := np.isin(codes, pair)], codes[both] == pair[0]) for pair in closest[:1])
+    whole = _gap(points, np.isin(codes, split[0]), np.isin(codes, split[1]), joined, rng, curved)
+    if not closest:
         return whole
-    apart = cdist(centres, centres)
-    closest = sorted(pairs, key=lambda pair: apart[pair])[:4]
     return min(whole, max(_gap(points, codes == one, codes == other, joined, rng) for one, other in closest))
 
 # %% ../../nbs/validation/05_splits.ipynb #eb971dc4

@@ -62,8 +62,13 @@ def record(frame: pd.DataFrame, steps: Iterable[Step]) -> pd.DataFrame:
 
 
 def intake(
-    source: Any,  # A frame from one of the readers, or a fitted model
+    source: Any,
 ) -> pd.DataFrame:
-    "The table of what was read, dropped, merged or transformed, and why."
+    """The table of what was read, dropped, merged or transformed, and why.
+
+    source: a frame from one of the readers, or a fitted model.
+
+    >>> ca.intake(ca.read_matrix("counts.tsv"))
+    """
     steps = source.attrs.get("intake", []) if hasattr(source, "attrs") else getattr(source, "intake_", [])
     return pd.DataFrame(steps, columns=list(Step.__annotations__))

@@ -59,11 +59,18 @@ def open_hdf5(path: Path, measure: str | None = None) -> Iterator[tuple[Any, lis
 
 # %% ../../nbs/io/44_anndata.ipynb #cf5fdf16
 def annotate_anndata(
-    data: Any,  # An AnnData object; it is not changed
-    model: Any,  # A fitted model
-    key: str = "subtype",  # The results are `obs[key]`, `obs[key + "_confidence"]` and `obsm["X_" + key]`
+    data: Any,
+    model: Any,
+    key: str = "subtype",
 ) -> Any:
-    "A copy of `data` with each sample's subtype, confidence and latent vector."
+    """A copy of `data` with each sample's subtype, confidence and latent vector.
+
+    data: an AnnData object; it is not changed.
+    model: a fitted model.
+    key: the results are `obs[key]`, `obs[key + "_confidence"]` and `obsm["X_" + key]`.
+
+    >>> adata = ca.annotate_anndata(adata, model)
+    """
     if not hasattr(model, "assignments_"):
         raise InputError("The model is not fitted yet. Call model.fit(data) first.")
     names = {"subtype": key, "confidence": f"{key}_confidence"}

@@ -116,13 +116,21 @@ def _places_of(names: pd.Series, coordinates: Any) -> pd.DataFrame:
 
 
 def locate_peaks(
-    peaks: Any,  # Peak names, or a table with a column `feature`, as from `find_markers`
+    peaks: Any,
     *,
-    build: str | None = None,  # The genome that the coordinates refer to, such as "hg38". Required
-    one_based: bool | None = None,  # True if the first base counts as 1, False if as 0 (BED). Required
-    coordinates: Any = None,  # A table or BED file of name, chrom, start and end, if the names are no places
+    build: str | None = None,
+    one_based: bool | None = None,
+    coordinates: Any = None,
 ) -> pd.DataFrame:
-    "The peaks with `chrom`, `start` (from 0), `end` and `build`."
+    """The peaks with `chrom`, `start` (from 0), `end` and `build`.
+
+    peaks: peak names, or a table with a column `feature`, as from `find_markers`.
+    build: the genome that the coordinates refer to, such as "hg38". Required.
+    one_based: true if the first base counts as 1, False if as 0 (BED). Required.
+    coordinates: a table or BED file of name, chrom, start and end, if the names are no places.
+
+    >>> ca.locate_peaks(X.columns, build="hg38", one_based=False)
+    """
     if not isinstance(build, str) or not build:
         raise InputError("Name the genome of the peaks, such as build='hg38'. Coordinates do not tell it.")
     if one_based not in (True, False):
@@ -141,10 +149,16 @@ def locate_peaks(
 
 # %% ../../nbs/io/80_genome.ipynb #2721a654
 def read_peak_links(
-    source: Any,  # A path or a DataFrame
-    sheet: str | None = None,  # The sheet of a workbook; All_Links if it has one
+    source: Any,
+    sheet: str | None = None,
 ) -> pd.DataFrame:
-    "A row for each link: `gene`, and whichever of `name`, `chrom`, `start`, `end` and `correlation` are given."
+    """A row for each link: `gene`, and whichever of `name`, `chrom`, `start`, `end` and `correlation` are given.
+
+    source: a path or a DataFrame.
+    sheet: the sheet of a workbook; All_Links if it has one.
+
+    >>> ca.read_peak_links("links.xlsx")
+    """
     if sheet is None and not isinstance(source, pd.DataFrame):
         path = as_path(source)
         sheet = "All_Links" if kind_of(path) == "xlsx" and "All_Links" in sheet_names(path) else None
@@ -160,12 +174,19 @@ def read_peak_links(
 
 # %% ../../nbs/io/80_genome.ipynb #702eb1a5
 def write_bed(
-    peaks: pd.DataFrame,  # From `locate_peaks` or `annotate_peaks`
+    peaks: pd.DataFrame,
     path: str | Path,
     *,
     overwrite: bool = False,
 ) -> None:
-    "Write each peak once, sorted, as six-column BED."
+    """Write each peak once, sorted, as six-column BED.
+
+    peaks: from `locate_peaks` or `annotate_peaks`.
+    path: the file to write.
+    overwrite: replace a file that is there.
+
+    >>> ca.write_bed(loci, "markers.bed")
+    """
     if not isinstance(peaks, pd.DataFrame) or not {"feature", *PLACE, "build"} <= set(peaks):
         raise InputError("write_bed takes a table from locate_peaks or annotate_peaks, which settle how starts count.")
     bed = peaks[[*PLACE, "feature"]].drop_duplicates().sort_values(PLACE)

@@ -114,14 +114,23 @@ def _tests(labels: pd.Series, features: pd.DataFrame, most: int, random_state: i
 
 
 def clinical_enrichment(
-    labels: pd.Series,  # Subtypes by sample
-    clinical: pd.DataFrame,  # By patient
-    columns: Columns = None,  # The features to test; by default all but ids, dates and survival
+    labels: pd.Series,
+    clinical: pd.DataFrame,
+    columns: Columns = None,
     *,
-    max_permutations: int = 20_000,  # For each feature that needs them
+    max_permutations: int = 20_000,
     random_state: int | None = 0,
 ) -> pd.DataFrame:
-    "By feature, the clearest first: its test against the subtypes, effect size, p-value and false discovery rate."
+    """By feature, the clearest first: its test against the subtypes, effect size, p-value and false discovery rate.
+
+    labels: subtypes by sample.
+    clinical: by patient.
+    columns: the features to test; by default all but ids, dates and survival.
+    max_permutations: for each feature that needs them.
+    random_state: the seed.
+
+    >>> ca.clinical_enrichment(labels, clinical)
+    """
     labels, features, steps = _features(labels, clinical, columns)
     table = _tests(labels, features, max_permutations, random_state).drop(columns="bound")
     # Permuted p-values have a floor, so among the significant ones the order is by effect.
@@ -141,14 +150,23 @@ def _describe(column: pd.Series) -> dict[str, str]:
 
 
 def table_one(
-    labels: pd.Series,  # Subtypes by sample
-    clinical: pd.DataFrame,  # By patient
-    columns: Columns = None,  # The features to show; by default all but ids, dates and survival
+    labels: pd.Series,
+    clinical: pd.DataFrame,
+    columns: Columns = None,
     *,
-    max_permutations: int = 20_000,  # For each feature that needs them
+    max_permutations: int = 20_000,
     random_state: int | None = 0,
 ) -> pd.DataFrame:
-    "A table of text by feature and level: all patients, each subtype, and the test of `clinical_enrichment`."
+    """A table of text by feature and level: all patients, each subtype, and the test of `clinical_enrichment`.
+
+    labels: subtypes by sample.
+    clinical: by patient.
+    columns: the features to show; by default all but ids, dates and survival.
+    max_permutations: for each feature that needs them.
+    random_state: the seed.
+
+    >>> ca.table_one(labels, clinical)
+    """
     labels, features, steps = _features(labels, clinical, columns)
     tests, subtypes = _tests(labels, features, max_permutations, random_state), natural_order(labels)
     groups = [np.ones(len(labels), bool), *(labels == subtype for subtype in subtypes)]

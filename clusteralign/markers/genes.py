@@ -16,7 +16,7 @@ from scipy import stats
 from scipy.integrate import trapezoid
 
 from ..core.features import match_features
-from ..core.frames import Matrix, as_mutations
+from ..core.frames import Matrix, MatrixLike, as_mutations
 from ..core.intake import InputError, some
 from ..core.samples import match_samples
 from .mutation_patterns import enriched_genes
@@ -36,12 +36,19 @@ def _marked(matrix: Matrix, subtypes: pd.Series) -> pd.DataFrame:
 
 
 def rank_genes(
-    M: Any,  # Tumours by genes
-    subtypes: pd.Series | None = None,  # Any labels by sample
+    M: MatrixLike,
+    subtypes: pd.Series | None = None,
     *,
-    sources: Mapping[str, Any] | None = None,  # Other cohorts by name; the TCGA cohorts if not given, none if {}
+    sources: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
-    "Every gene of `M`, the likeliest cancer genes first."
+    """Every gene of `M`, the likeliest cancer genes first.
+
+    M: tumours by genes.
+    subtypes: any labels by sample.
+    sources: other cohorts by name; the TCGA cohorts if not given, none if {}.
+
+    >>> ca.rank_genes(M, labels)
+    """
     matrix = as_mutations(M)
     cohorts = gather(matrix, sources)
     marked = None if subtypes is None else _marked(matrix, subtypes)
@@ -57,10 +64,16 @@ def rank_genes(
 
 # %% ../../nbs/markers/40_genes.ipynb #be180e7c
 def chi_squared_genes(
-    M: Any,  # Tumours by genes
-    subtypes: pd.Series,  # Any labels by sample
+    M: MatrixLike,
+    subtypes: pd.Series,
 ) -> pd.DataFrame:
-    "Every gene with its chi-squared statistic (`score`) and p-value, strongest first."
+    """Every gene with its chi-squared statistic (`score`) and p-value, strongest first.
+
+    M: tumours by genes.
+    subtypes: any labels by sample.
+
+    >>> ca.chi_squared_genes(M, labels)
+    """
     matrix = as_mutations(M)
     rows, subtypes = match_samples(subtypes, matrix.samples, one_per_patient=True)
     member = pd.get_dummies(subtypes.astype(object), dtype=float).to_numpy()
@@ -84,7 +97,13 @@ def _is_known(ranking: pd.DataFrame, known: Iterable[str]) -> np.ndarray:
 
 
 def gene_roc(ranking: pd.DataFrame, known: Iterable[str]) -> pd.DataFrame:
-    "The ROC curve: the share of the other genes (`fpr`) and of the known (`tpr`) at or above each score."
+    """The ROC curve: the share of the other genes (`fpr`) and of the known (`tpr`) at or above each score.
+
+    ranking: a table from `rank_genes` or `chi_squared_genes`.
+    known: the names of known cancer genes.
+
+    >>> ca.gene_roc(ca.rank_genes(M), ["TP53", "KRAS"])
+    """
     from sklearn.metrics import roc_curve
 
     fpr, tpr, _ = roc_curve(_is_known(ranking, known), ranking["score"])
@@ -92,13 +111,26 @@ def gene_roc(ranking: pd.DataFrame, known: Iterable[str]) -> pd.DataFrame:
 
 
 def gene_auroc(ranking: pd.DataFrame, known: Iterable[str]) -> float:
-    "The chance that a known gene outranks another gene."
+    """The chance that a known gene outranks another gene.
+
+    ranking: a table from `rank_genes` or `chi_squared_genes`.
+    known: the names of known cancer genes.
+
+    >>> ca.gene_auroc(ca.rank_genes(M), ["TP53", "KRAS"])
+    """
     curve = gene_roc(ranking, known)
     return float(trapezoid(curve["tpr"], curve["fpr"]))
 
 
 def novel_genes(ranking: pd.DataFrame, known: Iterable[str], top: int = 10) -> pd.DataFrame:
-    "Those of the `top` genes that are not on the list."
+    """Those of the `top` genes that are not on the list.
+
+    ranking: a table from `rank_genes` or `chi_squared_genes`.
+    known: the names of known cancer genes.
+    top: how many to list.
+
+    >>> ca.novel_genes(ca.rank_genes(M), ["TP53", "KRAS"])
+    """
     return ranking.nlargest(top, "score").drop(index=list(known), errors="ignore")
 
 # %% ../../nbs/markers/40_genes.ipynb #e9ae92bd

@@ -9,7 +9,6 @@ __all__ = ['enriched_genes', 'cooccurrence']
 from collections.abc import Iterable
 from itertools import combinations
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from scipy import sparse
 
 from ..cluster.agreement import natural_order
 from ..core.evidence import fdr
-from ..core.frames import as_mutations
+from ..core.frames import MatrixLike, as_mutations
 from ..core.intake import InputError, check_count, some
 from ..core.samples import choose_samples, match_samples
 from .stratified import Tables, count_strata, exact_p
@@ -44,14 +43,20 @@ def _burden_tables(cells: sparse.coo_array, burden: np.ndarray, member: np.ndarr
 
 
 def enriched_genes(
-    M: Any,  # Tumours x genes, as from `read_mutations`
-    labels: pd.Series,  # The subtype of each tumour, joined by name
+    M: MatrixLike,
+    labels: pd.Series,
     *,
-    min_mutated: int = 5,  # Genes that are mutated in fewer tumours are not tested
+    min_mutated: int = 5,
 ) -> pd.DataFrame:
     """For each subtype, every tested gene with its excess over tumours of like burden, strongest first.
 
     If the labels came from these mutations, the p-values of the genes that made them are too small.
+
+    M: tumours x genes, as from `read_mutations`.
+    labels: the subtype of each tumour, joined by name.
+    min_mutated: genes that are mutated in fewer tumours are not tested.
+
+    >>> ca.enriched_genes(M, labels)
     """
     labels = check_labels(labels)
     check_count("min_mutated", min_mutated)
@@ -96,10 +101,16 @@ def _chosen_genes(genes: int | Iterable[str], features: pd.Index, carriers: np.n
 
 
 def cooccurrence(
-    M: Any,  # Tumours x genes, as from `read_mutations`
-    genes: int | Iterable[str] = 25,  # The genes to pair, or how many of the most often mutated
+    M: MatrixLike,
+    genes: int | Iterable[str] = 25,
 ) -> pd.DataFrame:
-    "Every pair of `genes`, with whether they co-occur or exclude each other at equal burden, strongest first."
+    """Every pair of `genes`, with whether they co-occur or exclude each other at equal burden, strongest first.
+
+    M: tumours x genes, as from `read_mutations`.
+    genes: the genes to pair, or how many of the most often mutated.
+
+    >>> ca.cooccurrence(M)
+    """
     matrix = as_mutations(M)
     values = matrix.values[choose_samples(matrix.samples)[0]]
     chosen = _chosen_genes(genes, matrix.features, values.sum(axis=0))

@@ -26,7 +26,7 @@ from tqdm.auto import tqdm
 from ..core.cohort import LARGE_LOSS, join_cohort
 from ..core.frames import Matrix, as_matrix
 from ..core.intake import InputError, some
-from ..embed.reducer import Prepared, as_blocks
+from ..embed.reducer import Data, Prepared, as_blocks
 from ..io.mutations import variant_classes
 from ..io.writing import check_destination, staged, write_table
 from ..markers.gene_sets import GeneSets
@@ -207,7 +207,7 @@ def _blocks(X: Any) -> dict[str, Any]:
 # %% ../../nbs/report/35_study.ipynb #6e22ca8e
 def analyze(
     model: Subtyper | Pipeline | pd.Series,
-    X: Any,
+    X: Data,
     clinical: pd.DataFrame | None = None,
     *,
     batch: pd.Series | str | None = None,

@@ -91,14 +91,23 @@ class AddedValue(Result):
 
 
 def added_value(
-    labels: pd.Series,  # Subtypes by sample
-    clinical: pd.DataFrame,  # By patient, with `time` and `event`
-    covariates: Columns = None,  # Clinical columns or Series; by default those for age and stage
+    labels: pd.Series,
+    clinical: pd.DataFrame,
+    covariates: Columns = None,
     *,
-    entry: Entry = None,  # As in `logrank`
-    random_state: int | None = 0,  # Draws the folds
+    entry: Entry = None,
+    random_state: int | None = 0,
 ) -> AddedValue:
-    "Test whether the subtypes predict survival beyond the covariates."
+    """Test whether the subtypes predict survival beyond the covariates.
+
+    labels: subtypes by sample.
+    clinical: by patient, with `time` and `event`.
+    covariates: clinical columns or Series; by default those for age and stage.
+    entry: as in `logrank`.
+    random_state: draws the folds.
+
+    >>> ca.added_value(labels, clinical)
+    """
     cohort = outcomes(labels, clinical, entry=entry)
     if covariates is None:
         covariates = [name for meaning in ("age", "stage") if (name := find_column(cohort.clinical, meaning))]

@@ -126,15 +126,25 @@ def fit_cox(table: pd.DataFrame, predictors: pd.DataFrame, reference: Any = None
 
 # %% ../../nbs/survival/35_cox.ipynb #88c5fd51
 def hazard_ratios(
-    labels: pd.Series,  # Subtypes by sample
-    clinical: pd.DataFrame,  # By patient, with `time` and `event`
-    covariates: Columns = None,  # Clinical columns or Series to adjust for, such as ["age", "stage"]
+    labels: pd.Series,
+    clinical: pd.DataFrame,
+    covariates: Columns = None,
     *,
-    reference: Any = None,  # The subtype that the others are set against
-    strata: Columns = None,  # Groups that each get their own baseline hazard
-    entry: Entry = None,  # When observation began, in the unit of `time`; by default a column such as `entry_time`
+    reference: Any = None,
+    strata: Columns = None,
+    entry: Entry = None,
 ) -> pd.DataFrame:
-    "Cox hazard ratios with 95% intervals and Wald p-values. `note` explains each gap."
+    """Cox hazard ratios with 95% intervals and Wald p-values. `note` explains each gap.
+
+    labels: subtypes by sample.
+    clinical: by patient, with `time` and `event`.
+    covariates: clinical columns or Series to adjust for, such as ["age", "stage"].
+    reference: the subtype that the others are set against.
+    strata: groups that each get their own baseline hazard.
+    entry: when observation began, in the unit of `time`; by default a column such as `entry_time`.
+
+    >>> ca.hazard_ratios(labels, clinical, ["age", "stage"])
+    """
     cohort, predictors = with_covariates(outcomes(labels, clinical, strata, entry), covariates)
     cox = fit_cox(cohort.table, predictors, reference)
     terms, sound = cox.terms, cox.terms["note"] == ""
@@ -152,15 +162,25 @@ def hazard_ratios(
 
 # %% ../../nbs/survival/35_cox.ipynb #821953ce
 def proportional_hazards(
-    labels: pd.Series,  # Subtypes by sample
-    clinical: pd.DataFrame,  # By patient, with `time` and `event`
-    covariates: Columns = None,  # As in `hazard_ratios`
+    labels: pd.Series,
+    clinical: pd.DataFrame,
+    covariates: Columns = None,
     *,
-    reference: Any = None,  # As in `hazard_ratios`
-    strata: Columns = None,  # As in `hazard_ratios`
-    entry: Entry = None,  # As in `hazard_ratios`
+    reference: Any = None,
+    strata: Columns = None,
+    entry: Entry = None,
 ) -> pd.DataFrame:
-    "For each term, a test that its hazard ratio is constant. A small `fdr` says that it is not."
+    """For each term, a test that its hazard ratio is constant. A small `fdr` says that it is not.
+
+    labels: subtypes by sample.
+    clinical: by patient, with `time` and `event`.
+    covariates: as in `hazard_ratios`.
+    reference: as in `hazard_ratios`.
+    strata: as in `hazard_ratios`.
+    entry: as in `hazard_ratios`.
+
+    >>> ca.proportional_hazards(labels, clinical)
+    """
     cohort, predictors = with_covariates(outcomes(labels, clinical, strata, entry), covariates)
     cox = fit_cox(cohort.table, predictors, reference)
     table = cox.terms[["term", "level"]].assign(statistic=np.nan, p_value=np.nan, fdr=np.nan, note=cox.terms["note"])

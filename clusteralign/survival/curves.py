@@ -36,12 +36,19 @@ def _curve(patients: pd.DataFrame) -> pd.DataFrame:
 
 
 def kaplan_meier(
-    labels: pd.Series,  # Subtypes by sample
-    clinical: pd.DataFrame,  # By patient, with `time` and `event`
+    labels: pd.Series,
+    clinical: pd.DataFrame,
     *,
-    entry: Entry = None,  # When observation began, in the unit of `time`; by default a column such as `entry_time`
+    entry: Entry = None,
 ) -> pd.DataFrame:
-    "The survival curve of each subtype: subtype, time, survival, lower, upper, at_risk, events, censored, enough."
+    """The survival curve of each subtype: subtype, time, survival, lower, upper, at_risk, events, censored, enough.
+
+    labels: subtypes by sample.
+    clinical: by patient, with `time` and `event`.
+    entry: when observation began, in the unit of `time`; by default a column such as `entry_time`.
+
+    >>> ca.kaplan_meier(labels, clinical)
+    """
     cohort = outcomes(labels, clinical, entry=entry)
     curves = {subtype: _curve(patients) for subtype, patients in cohort.table.groupby("subtype", observed=True)}
     return record(pd.concat(curves, names=["subtype", None]).reset_index(0).reset_index(drop=True), cohort.steps)
@@ -63,13 +70,21 @@ def _restricted_mean(curve: pd.DataFrame, horizon: float) -> tuple[float, float]
 
 
 def survival_summary(
-    labels: pd.Series,  # Subtypes by sample
-    clinical: pd.DataFrame,  # By patient, with `time` and `event`
+    labels: pd.Series,
+    clinical: pd.DataFrame,
     *,
-    horizon: float | None = None,  # The end of the restricted mean, in the unit of `time`
-    entry: Entry = None,  # When observation began, in the unit of `time`; by default a column such as `entry_time`
+    horizon: float | None = None,
+    entry: Entry = None,
 ) -> pd.DataFrame:
-    "Median and restricted mean survival of each subtype, with 95% intervals. `note` explains each gap."
+    """Median and restricted mean survival of each subtype, with 95% intervals. `note` explains each gap.
+
+    labels: subtypes by sample.
+    clinical: by patient, with `time` and `event`.
+    horizon: the end of the restricted mean, in the unit of `time`.
+    entry: when observation began, in the unit of `time`; by default a column such as `entry_time`.
+
+    >>> ca.survival_summary(labels, clinical)
+    """
     if horizon is not None and not 0 < horizon < np.inf:
         raise InputError(f"horizon must be a positive length of time, not {horizon!r}.")
     cohort, rows = outcomes(labels, clinical, entry=entry), {}

@@ -97,30 +97,50 @@ def _test(table: pd.DataFrame, steps: list[Step], max_permutations: int, rng: np
 
 
 def logrank(
-    labels: pd.Series,  # Subtypes by sample
-    clinical: pd.DataFrame,  # By patient, with `time` and `event` (1, or 0 for censored)
+    labels: pd.Series,
+    clinical: pd.DataFrame,
     *,
-    strata: Columns = None,  # Clinical columns or Series; patients are compared within their groups
-    entry: Entry = None,  # When observation began, in the unit of `time`; by default a column such as `entry_time`
-    max_permutations: int | None = None,  # By default 100,000, and fewer above 1,200 patients; raise it for a tiny p
+    strata: Columns = None,
+    entry: Entry = None,
+    max_permutations: int | None = None,
     random_state: int | None = 0,
 ) -> LogRank:
-    "Test whether survival differs between subtypes."
+    """Test whether survival differs between subtypes.
+
+    labels: subtypes by sample.
+    clinical: by patient, with `time` and `event` (1, or 0 for censored).
+    strata: clinical columns or Series; patients are compared within their groups.
+    entry: when observation began, in the unit of `time`; by default a column such as `entry_time`.
+    max_permutations: by default 100,000, and fewer above 1,200 patients; raise it for a tiny p.
+    random_state: the seed.
+
+    >>> ca.logrank(labels, clinical)
+    """
     cohort = outcomes(labels, clinical, strata, entry)
     limit = permutation_limit(max_permutations, len(cohort.table))
     return _test(cohort.table, cohort.steps, limit, np.random.default_rng(random_state))
 
 # %% ../../nbs/survival/15_logrank.ipynb #b5e47099
 def pairwise_logrank(
-    labels: pd.Series,  # Subtypes by sample
-    clinical: pd.DataFrame,  # By patient, with `time` and `event`
+    labels: pd.Series,
+    clinical: pd.DataFrame,
     *,
-    strata: Columns = None,  # As in `logrank`
-    entry: Entry = None,  # As in `logrank`
-    max_permutations: int | None = None,  # For each pair; by default 20,000, and fewer for many subtypes or patients
+    strata: Columns = None,
+    entry: Entry = None,
+    max_permutations: int | None = None,
     random_state: int | None = 0,
 ) -> pd.DataFrame:
-    "A log-rank test for each pair of subtypes. `worse` is the one with more events than expected."
+    """A log-rank test for each pair of subtypes. `worse` is the one with more events than expected.
+
+    labels: subtypes by sample.
+    clinical: by patient, with `time` and `event`.
+    strata: as in `logrank`.
+    entry: as in `logrank`.
+    max_permutations: for each pair; by default 20,000, and fewer for many subtypes or patients.
+    random_state: the seed.
+
+    >>> ca.pairwise_logrank(labels, clinical)
+    """
     cohort, rng, rows = outcomes(labels, clinical, strata, entry), np.random.default_rng(random_state), []
     subtype = cohort.table["subtype"]
     limit = permutation_limit(max_permutations, len(subtype), subtype.nunique() - 1, most=20_000)

@@ -81,15 +81,25 @@ class BestOf(Result):
 
 
 def logrank_best(
-    tries: pd.DataFrame | Mapping[Any, pd.Series],  # Sets of labels by name, such as `model.candidates_`
-    clinical: pd.DataFrame,  # By patient, with `time` and `event`
+    tries: pd.DataFrame | Mapping[Any, pd.Series],
+    clinical: pd.DataFrame,
     *,
-    strata: Columns = None,  # As in `logrank`
-    entry: Entry = None,  # As in `logrank`
-    max_permutations: int | None = None,  # By default 5,000 to 100,000: fewer for more tries or patients
+    strata: Columns = None,
+    entry: Entry = None,
+    max_permutations: int | None = None,
     random_state: int | None = 0,
 ) -> BestOf:
-    "Log-rank tests of several sets of labels, with p-values corrected for having tried them all."
+    """Log-rank tests of several sets of labels, with p-values corrected for having tried them all.
+
+    tries: sets of labels by name, such as `model.candidates_`.
+    clinical: by patient, with `time` and `event`.
+    strata: as in `logrank`.
+    entry: as in `logrank`.
+    max_permutations: by default 5,000 to 100,000: fewer for more tries or patients.
+    random_state: the seed.
+
+    >>> ca.logrank_best(model.candidates_, clinical)
+    """
     if not isinstance(tries, pd.DataFrame | Mapping) or not len(named := dict(tries.items())):
         raise InputError("tries must be a DataFrame with one column for each set of labels, or a dict of Series.")
     tables = [outcomes(labels, clinical, strata, entry).table for labels in named.values()]

@@ -21,7 +21,7 @@ from ..core.cohort import Cohort, join_cohort
 from ..core.evidence import ALPHA, Result, fdr
 from ..core.frames import Matrix, as_matrix, as_mutations
 from ..core.intake import InputError, check_count
-from ..embed.reducer import Prepared, prepare
+from ..embed.reducer import Data, Prepared, prepare
 from ..models.base import Subtyper
 from ..survival.covariates import tidy
 from ..survival.logrank import LogRank, NothingToCompare, logrank
@@ -313,7 +313,7 @@ def audit_cohort(cohort: Cohort, data: Prepared | Matrix | None, model: Subtyper
 # %% ../../nbs/validation/25_audit.ipynb #2e9cbcc1
 def audit(
     labels: pd.Series,
-    X: Any = None,
+    X: Data | None = None,
     clinical: pd.DataFrame | None = None,
     *,
     model: Subtyper | None = None,

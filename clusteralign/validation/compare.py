@@ -22,6 +22,7 @@ from ..core.evidence import Result
 from ..core.frames import as_matrix
 from ..core.intake import InputError, some
 from ..core.samples import match_samples, patient_ids, sample_patients
+from ..embed.reducer import Data
 from ..models.base import Subtyper
 from ..survival.outcomes import Column, check_labels, has_survival
 from ..survival.search import BestOf, logrank_best
@@ -101,16 +102,27 @@ def sample_column(reference: Column, samples: pd.Index, clinical: pd.DataFrame |
 
 # %% ../../nbs/validation/30_compare.ipynb #94a00ba6
 def compare(
-    methods: Mapping[Any, Any] | pd.DataFrame,  # By name: Series of labels, fitted models, or estimators to fit
-    X: Any = None,  # The data. Estimators are fitted on it, and fitted models place it
-    clinical: pd.DataFrame | None = None,  # By patient; with `time` and `event` it gives the survival columns
+    methods: Mapping[Any, Any] | pd.DataFrame,
+    X: Data | None = None,
+    clinical: pd.DataFrame | None = None,
     *,
-    reference: Column | None = None,  # Known groups for ARI and NMI: a Series, or a clinical column
-    sources: Mapping[str, Any] | None = None,  # For estimators that align to source cohorts
-    max_permutations: int | None = None,  # As in `logrank_best`
+    reference: Column | None = None,
+    sources: Mapping[str, Any] | None = None,
+    max_permutations: int | None = None,
     random_state: int = 0,
 ) -> Comparison:
-    "Survival p-values, agreement with known groups, and the variation of information between methods."
+    """Survival p-values, agreement with known groups, and the variation of information between methods.
+
+    methods: by name: Series of labels, fitted models, or estimators to fit.
+    X: the data. Estimators are fitted on it, and fitted models place it.
+    clinical: by patient; with `time` and `event` it gives the survival columns.
+    reference: known groups for ARI and NMI: a Series, or a clinical column.
+    sources: for estimators that align to source cohorts.
+    max_permutations: as in `logrank_best`.
+    random_state: the seed.
+
+    >>> ca.compare({"ours": model, "published": labels}, reference=known)
+    """
     if not isinstance(methods, Mapping | pd.DataFrame) or not len(named := dict(methods.items())):
         raise InputError(
             "methods must be a dict by name, such as {'ours': model, 'published': labels}, or a DataFrame."

@@ -16,6 +16,7 @@ from ..cluster.agreement import best_jaccard, natural_order
 from ..core.evidence import ALPHA, Result, Tally
 from ..core.intake import InputError, check_count
 from ..core.samples import match_samples
+from ..embed.reducer import Data
 from ..models.base import Subtyper
 from ..survival.outcomes import check_labels
 
@@ -66,13 +67,21 @@ def check_model(model: Any) -> None:
 
 
 def structure_test(
-    model: Subtyper,  # A fitted model
-    X: Any,  # The data that it was fitted on
+    model: Subtyper,
+    X: Data,
     *,
-    n_null: int = 99,  # One-cluster data sets; the smallest possible p is 1 / (n_null + 1)
+    n_null: int = 99,
     random_state: int = 0,
 ) -> Structure:
-    "Test whether `X` holds more than one cluster."
+    """Test whether `X` holds more than one cluster.
+
+    model: a fitted model.
+    X: the data that it was fitted on.
+    n_null: one-cluster data sets; the smallest possible p is 1 / (n_null + 1).
+    random_state: the seed.
+
+    >>> ca.structure_test(model, X)
+    """
     check_model(model)
     check_count("n_null", n_null, least=19)
     if model.n_clusters_ < 2:
@@ -105,14 +114,23 @@ class Stability(Result):
 
 
 def stability(
-    model: Subtyper,  # A fitted model
-    X: Any,  # The data that it was fitted on
-    labels: pd.Series | None = None,  # The subtypes to look for; by default the model's own
+    model: Subtyper,
+    X: Data,
+    labels: pd.Series | None = None,
     *,
     n_resamples: int = 20,
     random_state: int = 0,
 ) -> Stability:
-    "Refit the model on subsamples, and measure how well each subtype comes back."
+    """Refit the model on subsamples, and measure how well each subtype comes back.
+
+    model: a fitted model.
+    X: the data that it was fitted on.
+    labels: the subtypes to look for; by default the model's own.
+    n_resamples: the number of refits.
+    random_state: the seed.
+
+    >>> ca.stability(model, X)
+    """
     check_model(model)
     check_count("n_resamples", n_resamples, least=2)
     if labels is None:

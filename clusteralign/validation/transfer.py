@@ -20,7 +20,7 @@ from tqdm.auto import tqdm
 from ..cluster.alignment import CLASSES, fit_sources
 from ..cluster.kmeans import by_size
 from ..cluster.pairs import View, align_sources, quiet
-from ..core.frames import as_mutations
+from ..core.frames import MatrixLike, as_mutations
 from ..core.intake import InputError, some
 from ..models.cancer_align import CancerAlign
 from ..models.mutation_base import MutationSubtyper
@@ -37,14 +37,23 @@ def _fit_target(model: MutationSubtyper, target: str, cohorts: dict[str, Any]) -
 
 
 def fit_targets(
-    model: MutationSubtyper,  # `CancerAlign` or one of its baselines; it is copied for each target
-    cohorts: Mapping[str, Any] | None = None,  # Mutation tables by name; the TCGA cohorts if not given
+    model: MutationSubtyper,
+    cohorts: Mapping[str, Any] | None = None,
     *,
-    targets: Iterable[str] | None = None,  # Which of them to fit; all if not given
-    n_jobs: int | None = None,  # Workers, as in joblib
+    targets: Iterable[str] | None = None,
+    n_jobs: int | None = None,
     progress: bool = True,
 ) -> dict[str, MutationSubtyper]:
-    "Fit `model` to each cohort, with the others as its sources."
+    """Fit `model` to each cohort, with the others as its sources.
+
+    model: `CancerAlign` or one of its baselines; it is copied for each target.
+    cohorts: mutation tables by name; the TCGA cohorts if not given.
+    targets: which of them to fit; all if not given.
+    n_jobs: workers, as in joblib.
+    progress: whether to show a bar.
+
+    >>> models = ca.fit_targets(ca.CancerAlign(), targets=["LGG", "GBM"])
+    """
     tables = as_sources(cohorts)
     names = list(tables if targets is None else targets)
     if unknown := [name for name in names if name not in tables]:
@@ -54,9 +63,14 @@ def fit_targets(
 
 
 def transfer_scores(
-    models: Mapping[str, Any],  # Fitted `CancerAlign` models by target, as from `fit_targets`
+    models: Mapping[str, Any],
 ) -> pd.DataFrame:
-    "Targets by sources: the score of each alignment. Nearer zero is better aligned."
+    """Targets by sources: the score of each alignment. Nearer zero is better aligned.
+
+    models: fitted `CancerAlign` models by target, as from `fit_targets`.
+
+    >>> ca.transfer_scores(models)
+    """
     table = pd.DataFrame({target: model.source_scores_["score"] for target, model in models.items()}).T
     return table.sort_index(axis=1).rename_axis(index="target", columns="source")
 
@@ -91,13 +105,21 @@ def _by_networks(model: CancerAlign, cohorts: Cohorts, paths: list[Route], k: in
 
 # %% ../../nbs/validation/35_transfer.ipynb #428aa0d6
 def transfer_labels(
-    model: CancerAlign,  # Gives the settings, with one K; it need not be fitted
-    M: Any,  # The target, tumours by genes
-    routes: Iterable[str | Sequence[str]],  # Such as ["BRCA", ("BRCA", "COAD")]
+    model: CancerAlign,
+    M: MatrixLike,
+    routes: Iterable[str | Sequence[str]],
     *,
-    sources: Mapping[str, Any] | None = None,  # Other cohorts by name; the TCGA cohorts if not given
+    sources: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
-    "Tumours by routes: the subtypes found at the end of each route."
+    """Tumours by routes: the subtypes found at the end of each route.
+
+    model: gives the settings, with one K; it need not be fitted.
+    M: the target, tumours by genes.
+    routes: such as ["BRCA", ("BRCA", "COAD")].
+    sources: other cohorts by name; the TCGA cohorts if not given.
+
+    >>> ca.transfer_labels(ca.CancerAlign(3), M, ["BRCA", ("BRCA", "COAD")])
+    """
     matrix, paths = as_mutations(M), [(route,) if isinstance(route, str) else tuple(route) for route in routes]
     k, *more = (model := clone(model))._start(matrix.shape[0])
     if more or not paths or not all(paths):
@@ -111,10 +133,17 @@ def transfer_labels(
 
 # %% ../../nbs/validation/35_transfer.ipynb #2dc404eb
 def rank_routes(
-    labels: pd.DataFrame,  # From `transfer_labels`, or a fitted model's `source_labels_`
+    labels: pd.DataFrame,
     clinical: pd.DataFrame,
-    **options: Any,  # For `logrank_best`
+    **options: Any,
 ) -> pd.DataFrame:
-    "The routes by log-rank p-value, each with its p-value corrected for the search."
+    """The routes by log-rank p-value, each with its p-value corrected for the search.
+
+    labels: from `transfer_labels`, or a fitted model's `source_labels_`.
+    clinical: by patient, as from `read_clinical`.
+    options: for `logrank_best`.
+
+    >>> ca.rank_routes(model.source_labels_, clinical)
+    """
     table = logrank_best(labels, clinical, **options).table
     return table.sort_values(["p_corrected", "p_asymptotic"]).rename_axis("route")

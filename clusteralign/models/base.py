@@ -197,9 +197,12 @@ class Subtyper(Method):
     @property
     def tree_(self) -> pd.DataFrame:
         "A row for each split, in the order of cutting. `left` and `right` are the subtypes on each side."
-        subtypes, rows = self.cuts_[self.n_clusters_].classifier.subtypes, []
+        own, rows = self.cuts_[self.n_clusters_].classifier.subtypes, []
         for k, split in self.splits_.iterrows():
-            labels = ancestors(self.splits_["parent"].to_numpy(), k)
+            labels, subtypes = (
+                ancestors(parents := self.splits_["parent"].to_numpy(), k),
+                own[ancestors(parents, len(own))],
+            )
             sides = (np.unique(subtypes[labels == label]) for label in (split["parent"], k - 1))
             left, right = (tuple(self.subtypes_[label] for label in side) for side in sides)
             rows.append({"k": k, "left": left, "right": right, **split, "used": k <= self.n_clusters_})

@@ -65,7 +65,7 @@ class MutationSubtyper(Subtyper):
 
     data_kind = "mutations"
     saved: ClassVar[tuple[str, ...]] = ("assay_", "events_", "moves_", "excluded_sources_")
-    most_subtypes = 6
+    most_subtypes, by_leaves = 6, False
 
     @property
     def panel_(self) -> pd.DataFrame | None:

@@ -25,7 +25,7 @@ demo: .venv/.base ## Find subtypes in bundled TCGA data, and write reports to de
 # It runs a notebook on each core, so each gets one thread.
 test: .venv/.dev ## Run the notebooks' tests, then pytest
 	OMP_NUM_THREADS=1 $(BIN)/nbdev-test --timing --flags "$(ANNDATA)" | awk '{print} /^Success/ {ran = 1} END {exit !ran}'
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.dev ## Check style, format and types
 	$(BIN)/ruff check .

@@ -1,6 +1,6 @@
 """ClusterATAC on real cohorts, with K chosen and given, beside its peers and without each of its parts.
 
-python -m benchmarks.accuracy [panel | derived | ablation | simulated | omics]
+python -m benchmarks.accuracy [panel | four | derived | ablation | simulated | omics]
 """
 
 import sys
@@ -57,7 +57,10 @@ def on_panel() -> None:
     scores = table(with_peers, {name: cohort(name) for name in panel().index}, seeds=3, r=peers.has_r())
     show("The panel", scores.round(2))
     show("Means over the panel", means(scores, panel().to_numpy()))
-    show("Four more sets", table(with_peers, real(), seeds=3))
+
+
+def on_four() -> None:
+    show("Four more sets", table(with_peers, real(), r=peers.has_r()))
 
 
 def on_derived() -> None:
@@ -91,8 +94,8 @@ def ablation() -> None:
 
 
 def on_simulated() -> None:
-    scores = pd.concat(table(with_peers, simulated(seed)) for seed in range(3))
-    scores["no graph, K given"] = pd.concat(table(ours, simulated(seed), mixture="shared") for seed in range(3))[
+    scores = pd.concat(table(with_peers, simulated(seed)) for seed in range(2))
+    scores["no graph, K given"] = pd.concat(table(ours, simulated(seed), mixture="shared") for seed in range(2))[
         "ours, K given"
     ].to_numpy()
     show("Awkward shapes", scores.groupby(level=0, sort=False).mean().round(2))
@@ -104,7 +107,7 @@ def several_omics() -> None:
     M = M[M.index.isin(rna.index)]
     inputs = omics | {
         "all three": omics,
-        "all three; 30% lack RNA": omics | {"rna": rna.sample(frac=0.7, random_state=0)},
+        "all three; 30% lack RNA": {"mirna": omics["mirna"], **omics, "rna": rna.sample(frac=0.7, random_state=0)},
         "RNA and mutations": {"rna": rna, "mutations": M},
         "RNA and shuffled mutations": {"rna": rna, "mutations": M.set_axis(rng.permutation(M.index))},
         "RNA and noise": {"rna": rna, "noise": pd.DataFrame(rng.normal(size=rna.shape), rna.index)},
@@ -114,6 +117,7 @@ def several_omics() -> None:
 
 PARTS = {
     "panel": on_panel,
+    "four": on_four,
     "derived": on_derived,
     "ablation": ablation,
     "simulated": on_simulated,

@@ -13,12 +13,17 @@ from sklearn.decomposition import PCA
 
 
 def logged(X: pd.DataFrame) -> pd.DataFrame:
-    return np.log2(X.clip(0) + 1) if X.max(axis=None) > 50 or (X.round() == X).all(axis=None) else X
+    values = X.to_numpy()
+    unlogged = (np.nanmax(values) > 50 and np.nanmean(values) > np.nanstd(values) / 20) or (
+        values.round() == values
+    ).all()
+    return np.log2(X.clip(0) + 1) if unlogged else X
 
 
 def variable(X: pd.DataFrame) -> np.ndarray:
-    X = logged(X).fillna(logged(X).mean())
-    return X[X.var().nlargest(2000).index].to_numpy(float)
+    values = logged(X).to_numpy(float)
+    values = values[:, np.argsort(-np.nanvar(values, axis=0), kind="stable")[:2000]]
+    return np.where(np.isnan(values), np.nanmean(values, axis=0), values)
 
 
 def in_python(X: pd.DataFrame, k: int) -> dict[str, np.ndarray]:

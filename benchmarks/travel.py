@@ -120,7 +120,7 @@ def batches() -> pd.DataFrame:
     """The same clustering after each correction, with K given: its ARI with subtype, and with batch."""
     rows = {}
     for name, X, truth, batch in pooled():
-        X, model = X.fillna(X.groupby(batch).transform("mean")).dropna(axis=1), ca.ClusterATAC(truth.nunique())
+        X, model = X.dropna(axis=1), ca.ClusterATAC(truth.nunique())
         X = X.loc[:, X.groupby(batch).std().min() > 0]
         found = {"none": model.fit_predict(X), "batch=": model.fit(X, batch=batch).labels_}
         found["adversarial"] = model.fit_predict(adversarial(X, batch))

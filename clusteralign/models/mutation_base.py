@@ -194,7 +194,7 @@ class MutationSubtyper(Subtyper):
         if (cohort := vars(self).get("_cohort")) and "drivers" in cohort.columns:
             without = pd.Series(cohort.columns["drivers"] == 0).groupby(self.labels_).mean()
             if without.max() > 0.5:
-                names[without.idxmax()] = "No driver"
+                names[without.idxmax()] = "No driver" if without.max() > 0.8 else "Mostly no driver"
         return names
 
     def _frame(self, cohort: Reduced) -> pd.DataFrame:

@@ -111,7 +111,7 @@ def link_line(found: Link, codes: np.ndarray, any_distinct: bool) -> Line:
 
 
 def _accounts(cause: str, branches: Sequence[Branch], remark: str) -> str:
-    return f"{listed(branches, 3)} can be told from {cause}" + (f" ({remark})" if remark else "")
+    return f"{listed(branches, 3)} can be predicted from {cause}" + (f" ({remark})" if remark else "")
 
 # %% ../../nbs/validation/22_verdict.ipynb #64692803
 def split_lines(branches: Sequence[Branch], of_mutations: bool) -> Iterator[Line]:

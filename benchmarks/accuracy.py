@@ -54,7 +54,7 @@ def means(scores: pd.DataFrame, aside: np.ndarray) -> pd.DataFrame:
 
 
 def on_panel() -> None:
-    scores = table(with_peers, {name: cohort(name) for name in panel().index}, seeds=3, r=peers.has_r())
+    scores = table(with_peers, {name: cohort(name) for name in panel().index}, seeds=2, r=peers.has_r())
     show("The panel", scores.round(2))
     show("Means over the panel", means(scores, panel().to_numpy()))
 
@@ -73,7 +73,6 @@ def on_derived() -> None:
 ABLATIONS: dict[str, dict[str, Any]] = {
     "default": {},
     "with 16 Encoder-GANs": {"n_encoders": 16},
-    "no preprocessing": {"preprocess": "none"},
     "vectors not shortened": {"normalize": False},
     "no neighbour graph": {"mixture": "shared"},
     "published mixture in place of the tree": {"mixture": "diagonal"},

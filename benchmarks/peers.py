@@ -28,7 +28,7 @@ def variable(X: pd.DataFrame) -> np.ndarray:
 
 def in_python(X: pd.DataFrame, k: int) -> dict[str, np.ndarray]:
     values = variable(X)
-    points = PCA(min(50, len(X) - 1), random_state=0).fit_transform(values)
+    points = PCA(min(50, len(X) - 1, values.shape[1]), random_state=0).fit_transform(values)
     return {
         "K-means": KMeans(k, n_init=10, random_state=0).fit_predict(points),
         "Ward": AgglomerativeClustering(k).fit_predict(values),

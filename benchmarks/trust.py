@@ -88,7 +88,7 @@ def main() -> None:
     warnings.simplefilter("ignore", ca.InputWarning)
     show("Real cohorts: the share of calls that hold, by stated confidence", calibration())
     show('K found by "auto"', planted_k(3))
-    show("structure_test at 0.05", null_test(10))
+    show("structure_test at 0.05", null_test(8))
     right, unlike = confidence(4)
     show("Share of calls that are right, by stated confidence", right)
     show("Share flagged as unlike the cohort, when none is", unlike)

@@ -57,7 +57,9 @@ class Method(ClusterMixin, BaseEstimator):
     random_state: int | None
     seed_: int
     hierarchical = False  # Whether `_propose` is used, and not `_partition`
-    by_leaves = True  # Whether a tree's classifier has a component for each leaf, or for each subtype
+    by_leaves = (
+        True  # Whether a tree's classifier has a component for each leaf, or, where none is lost, for each subtype
+    )
 
     def _embed(self, sample: Any, rng: np.random.Generator) -> np.ndarray:
         "The latent vectors of `sample`, learnt from it alone."
@@ -102,10 +104,11 @@ class Method(ClusterMixin, BaseEstimator):
             propose, is_clean = partial(self._propose, sample, latent), partial(self._is_clean, sample)
             tree = grow(propose, is_clean, sample.points, max(counts), most)
             tree = pruned(tree, np.unique(self._components(latent, tree.leaves).predict(latent)))
-            cuts = {k: ancestors(tree.parents, k) for k in range(1, len(tree.parents) + 2)}
-            if self.by_leaves:
-                return {k: Partition(tree.leaves, cut) for k, cut in cuts.items()}, tree
-            return {k: Partition(cut[tree.leaves], np.arange(k)) for k, cut in cuts.items()}, tree
+            cuts = {k: Partition(tree.leaves, ancestors(tree.parents, k)) for k in range(1, len(tree.parents) + 2)}
+            for k, cut in () if self.by_leaves else cuts.items():
+                if len(np.unique(self._components(latent, cut.labels).predict(latent))) == k:
+                    cuts[k] = Partition(cut.labels, np.arange(k))
+            return cuts, tree
         partitions = {}
         for k, found in self._partition(sample, latent, counts, rng).items():
             mixture, labels = (None, found) if isinstance(found, np.ndarray) else (found, found.predict(latent))

@@ -108,7 +108,7 @@ def split_table(
     columns = ["parent", "n_left", "n_right", "stability", "kind", "clean", "agreement"]
     return pd.DataFrame.from_dict(table, orient="index", columns=columns).rename_axis("k")
 
-# %% ../../nbs/cluster/48_refits.ipynb #b3642b45
+# %% ../../nbs/cluster/48_refits.ipynb #e510b261
 def choose_k(scores: pd.DataFrame, splits: pd.DataFrame) -> int:
     "The best K in the index of `scores`. `splits` is the `split_table`, which is empty for a method without a tree."
     if len(scores) == 1:
@@ -116,5 +116,6 @@ def choose_k(scores: pd.DataFrame, splits: pd.DataFrame) -> int:
     if splits.empty:
         return int((scores.get("stability", 0) - np.log(scores["davies_bouldin"].clip(lower=1e-3)) / 2).idxmax())
     k = splits.loc[scores.index, "agreement"].idxmax()
-    k += np.argmax(np.r_[0, np.where(splits.loc[k + 1 :, "clean"], 1, -1).cumsum()])
+    further = (splits["clean"] & (splits["stability"] > 0.5)).loc[k + 1 :]
+    k += np.argmax(np.r_[0, np.where(further, 1, -1).cumsum()])
     return int(scores.index[scores.index <= k].max())

@@ -35,7 +35,7 @@ from ..embed.reducer import Data, Reduced
 from .archive import write_archive
 from .method import Method, Sample, one_thread
 
-# %% ../../nbs/models/10_base.ipynb #af43711f
+# %% ../../nbs/models/10_base.ipynb #3a048401
 DEPTH, REFITS = 8, 10  # The least leaves of a tree, and the refits behind its scores and confidence
 SEARCHED, REFITTED = 3000, 200  # The most samples in which subtypes are sought, and in a refit or null data set
 
@@ -253,7 +253,7 @@ class Subtyper(Method):
         if not self.splits_.empty:
             rule = (
                 "its expected adjusted Rand index with the consensus (Fritsch and Ickstadt 2009), and then by any "
-                "further clean splits"
+                "further splits that parted few nearest neighbours and recurred in the refits"
             )
         return (
             f"{text} K = {k} was chosen among {len(tried)} values from {tried.min()} to {tried.max()} by {rule}, "

@@ -201,9 +201,11 @@ def test_breast_tumours_get_few_confident_calls_and_one_subtype_alone_keeps_its_
 
 
 def test_a_subtype_of_leftovers_is_named_so(tcga):
-    fitted = ca.CancerAlign(3).fit(tcga["THCA"])
+    fitted, drivers = ca.CancerAlign(4).fit(tcga["THCA"]), tcga["THCA"][["BRAF", "NRAS", "HRAS", "KRAS"]]
     leftovers = fitted.assignments_.query("subtype == 'No driver'").index
-    assert len(leftovers) > 50 and tcga["THCA"].loc[leftovers, "BRAF"].mean() < 0.05
+    assert len(leftovers) > 50 and drivers.loc[leftovers].any(axis=1).mean() < 0.05
+    with_ras = fitted.cut(2).assignments_.query("subtype == 'Mostly no driver'").index
+    assert 0.2 < drivers.loc[with_ras].any(axis=1).mean() < 0.5
 
 
 def test_copy_number_parts_tumours_that_mutations_cannot(planted, tmp_path):

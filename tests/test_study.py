@@ -160,12 +160,12 @@ def test_a_save_that_fails_late_changes_nothing(study, tmp_path, quick_figures, 
 
 def test_noise_without_a_clinical_table_is_reported_as_no_subtypes():
     X, _ = ca.simulate.matrix(60, 40, 1)
-    model, before = ca.ClusterATAC(2), X.copy()
+    model, before, figures = ca.ClusterATAC(2), X.copy(), plt.get_fignums()
     noise = ca.analyze(model, X, **QUICK)
     text = text_of(noise.show("summary", "survival", "clinical").html)
     assert "No evidence of subtypes" in text and "No subtypes are supported" in text
     assert "No clinical table was given" in text and "Kaplan" not in noise.methods
-    assert "data:image/png" in noise._repr_html_() and plt.get_fignums() == []
+    assert "data:image/png" in noise._repr_html_() and plt.get_fignums() == figures
     assert X.equals(before) and not hasattr(model, "labels_")
 
 

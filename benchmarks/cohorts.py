@@ -1,4 +1,4 @@
-"""Matrices with known groups, real and simulated, for the ClusterATAC benchmarks."""
+"""Cohorts with known groups, real and simulated."""
 
 import os
 import zlib
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 import clusteralign as ca
+from clusteralign.core.frames import as_mutations
 
 Cohort = tuple[pd.DataFrame, pd.Series]
 
@@ -37,8 +38,14 @@ def cohort(name: str) -> Cohort:
     return X, about(name)["label"].reindex(X.index)
 
 
+@cache
+def tcga_sources() -> dict:
+    """The TCGA mutation tables, converted once in each process."""
+    return {name: as_mutations(M) for name, M in ca.datasets.tcga_mutations().items()}
+
+
 def panel() -> pd.Series:
-    """The panel's cohorts, and whether each was set aside: every third one, on which nothing was tuned."""
+    """The panel's cohorts, and whether each was set aside: every third one."""
     names = pd.read_csv(data("cohorts/catalog.tsv"), sep="\t").query("panel")["name"]
     return pd.Series(np.arange(len(names)) % 3 == 2, names.to_numpy())
 

@@ -1,4 +1,4 @@
-"""CancerAlign on all 24 TCGA cohorts with the same defaults, beside the four baselines.
+"""CancerAlign on all 24 TCGA cohorts with the same defaults, beside its baselines.
 
     python -m benchmarks.mutations [cohorts | subtypes | small | panel | genes] [--jobs N] [--quick]
 
@@ -8,7 +8,6 @@ cancerAlign paper.
 
 import argparse
 import warnings
-from functools import cache
 from itertools import combinations
 from pathlib import Path
 
@@ -21,9 +20,8 @@ from sklearn.decomposition import NMF
 from sklearn.metrics import adjusted_rand_score
 
 import clusteralign as ca
-from benchmarks.cohorts import data
+from benchmarks.cohorts import data, tcga_sources
 from benchmarks.common import show
-from clusteralign.core.frames import as_mutations
 from clusteralign.preprocess.stand_ins import read_network
 
 RESULTS = Path(__file__).parent / "results"
@@ -82,7 +80,7 @@ def judge(name: str, M: pd.DataFrame, models: list, known: pd.Series | None, gen
 def cohorts(jobs: int, quick: bool) -> None:
     tcga, lists, rows = ca.datasets.tcga_mutations(), ca.datasets.known_cancer_genes(), {}
     known, targets = known_subtypes(tcga), ["DLBC", "KICH"] if quick else list(tcga)
-    sources = {name: as_mutations(M) for name, M in tcga.items()}
+    sources = tcga_sources()
     for method, (kind, n_seeds) in METHODS.items():
         fits = [
             ca.fit_targets(kind(3 if seed else COUNTS, random_state=seed), sources, targets=targets, n_jobs=jobs)
@@ -108,7 +106,7 @@ def cohorts(jobs: int, quick: bool) -> None:
 
 def genes(jobs: int, quick: bool) -> None:
     tcga, rng, rows = ca.datasets.tcga_mutations(), np.random.default_rng(0), {}
-    sources = {name: as_mutations(M) for name, M in tcga.items()}
+    sources = tcga_sources()
     for name, known in list(ca.datasets.known_cancer_genes().items())[: 2 if quick else None]:
         M = tcga[name]
         rankings = {
@@ -160,11 +158,6 @@ def scored(M: pd.DataFrame, known: pd.Series, ways: list[str]) -> dict[str, floa
         "NBS": lambda: stratified(M, k),
     }
     return {way: recovery(known, [pd.Series(labels[way](), M.index)]) for way in ways}
-
-
-@cache
-def tcga_sources() -> dict:
-    return {name: as_mutations(M) for name, M in ca.datasets.tcga_mutations().items()}
 
 
 def by_task(tasks: dict[tuple, pd.DataFrame], ways: list[str], jobs: int) -> pd.DataFrame:

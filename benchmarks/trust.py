@@ -1,6 +1,7 @@
 """Can ClusterATAC's answers be trusted? The choice of K, the null test, confidence and the flag for unlike patients."""
 
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from scipy.optimize import linear_sum_assignment
 import clusteralign as ca
 from benchmarks.cohorts import cohort, panel
 from benchmarks.common import show
+from clusteralign.plots.style import canvas, off_screen, render
 
 
 def planted_k(repeats: int) -> pd.DataFrame:
@@ -84,9 +86,18 @@ def calibration() -> pd.DataFrame:
     return sums.div(sums["share"], axis=0).assign(share=sums["share"] / sums["share"].sum())
 
 
+def draw(curve: pd.DataFrame) -> None:
+    with off_screen(), canvas(None, 2.8, 2.8) as ax:
+        ax.plot([0, 1], [0, 1], color="lightgrey", linestyle="--")
+        ax.plot(curve["confidence"], curve["holds"], "o-", clip_on=False)
+        ax.set(xlim=(0, 1), ylim=(0, 1), xlabel="Stated confidence", ylabel="Share of calls that hold")
+    (Path(__file__).parents[1] / "nbs" / "images" / "calibration.png").write_bytes(render(ax, "png", 150))
+
+
 def main() -> None:
     warnings.simplefilter("ignore", ca.InputWarning)
-    show("Real cohorts: the share of calls that hold, by stated confidence", calibration())
+    show("Real cohorts: the share of calls that hold, by stated confidence", curve := calibration())
+    draw(curve)
     show('K found by "auto"', planted_k(3))
     show("structure_test at 0.05", null_test(8))
     right, unlike = confidence(4)

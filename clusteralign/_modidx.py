@@ -2436,6 +2436,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                          'clusteralign/validation/selection.py'),
                                                    'clusteralign.validation.selection.Discovery.most_variable': ( 'validation/selection.html#discovery.most_variable',
                                                                                                                   'clusteralign/validation/selection.py'),
+                                                   'clusteralign.validation.selection._largest': ( 'validation/selection.html#_largest',
+                                                                                                   'clusteralign/validation/selection.py'),
                                                    'clusteralign.validation.selection._sharpness': ( 'validation/selection.html#_sharpness',
                                                                                                      'clusteralign/validation/selection.py'),
                                                    'clusteralign.validation.selection.centroids': ( 'validation/selection.html#centroids',

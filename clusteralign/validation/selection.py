@@ -72,6 +72,14 @@ class Discovery:
         return columns[np.sort(np.argsort(-variances, kind="stable")[:count])]
 
 # %% ../../nbs/validation/42_selection.ipynb #307953aa
+def _largest(values: np.ndarray, count: int) -> np.ndarray:
+    "The positions of the `count` largest, best first, and the earlier of equals. A sort of all would be slow."
+    top = (
+        np.flatnonzero(values >= np.partition(values, -count)[-count]) if count < len(values) else np.r_[: len(values)]
+    )
+    return top[np.argsort(-values[top], kind="stable")[:count]]
+
+
 def choose_features(cohort: Discovery, columns: np.ndarray, count: int, held_out: list[np.ndarray]) -> list[np.ndarray]:
     "For each mask of `held_out` samples, the best `count` of `columns` by the other samples, best first."
     k = len(cohort.subtypes)
@@ -87,9 +95,9 @@ def choose_features(cohort: Discovery, columns: np.ndarray, count: int, held_out
     for mean, square, size in zip(np.concatenate(means, axis=2), np.hstack(squares), sizes, strict=True):
         varying = np.flatnonzero(square > 0)
         variance = (square - (size * mean**2).sum(axis=0))[varying].clip(1e-12) / size.sum()
-        scores = mean[:, varying] / np.sqrt(variance + 4 * np.median(variance) if len(varying) else 1)
-        gaps = (pd.Series(scores[own] - scores[(own + step) % k]) for step in range(1, k) for own in range(k))
-        turns = np.column_stack([gap.nlargest(count).index for gap in gaps])
+        scores = mean.take(varying, axis=1) / np.sqrt(variance + 4 * np.median(variance) if len(varying) else 1)
+        gaps = (scores[own] - scores[(own + step) % k] for step in range(1, k) for own in range(k))
+        turns = np.column_stack([_largest(gap, count) for gap in gaps])
         chosen.append(columns[varying[pd.unique(turns.ravel())[:count]]])
     return chosen
 

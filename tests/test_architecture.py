@@ -1,6 +1,7 @@
 """The shape of the package: which way imports go, what loads at import, and what it depends on."""
 
 import ast
+import json
 import re
 import subprocess
 import sys
@@ -9,7 +10,6 @@ from importlib.metadata import packages_distributions
 from importlib.util import resolve_name
 from pathlib import Path
 
-import nbformat
 import pytest
 
 import clusteralign as ca
@@ -58,10 +58,11 @@ def test_imports_have_cells_of_their_own():
     """The docs build runs every cell that imports, and skips the examples that a mixed cell would rely on."""
     mixed = []
     for path in map(notebook_of, SOURCES):
-        for cell in nbformat.read(path, as_version=4).cells:
-            if cell.cell_type == "code" and "#| export" not in cell.source.replace("# |", "#|"):
-                kinds = {isinstance(node, ast.Import | ast.ImportFrom) for node in ast.parse(cell.source).body}
-                mixed += [(path.name, cell.source[:50])] if len(kinds) == 2 else []
+        for cell in json.loads(path.read_bytes())["cells"]:
+            source = "".join(cell["source"])
+            if cell["cell_type"] == "code" and "#| export" not in source.replace("# |", "#|"):
+                kinds = {isinstance(node, ast.Import | ast.ImportFrom) for node in ast.parse(source).body}
+                mixed += [(path.name, source[:50])] if len(kinds) == 2 else []
     assert mixed == []
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from clusteralign.models.base import Subtyper
 
 # %% ../../nbs/validation/44_loading.ipynb #f87d5b5f
-def load(path: str | Path) -> Subtyper | Signature:
+def load(path: str | Path) -> "Subtyper | Signature":  # noqa: UP037  (quoted, so that help can show it)
     """The model or signature that `save` wrote to `path`. Loading runs no code from the file.
 
     >>> ca.load("results/signature.tsv").assign(new)

@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 import clusteralign as ca
 from benchmarks.cohorts import cohort, panel
 from benchmarks.common import show
-from clusteralign.plots.style import canvas, off_screen, render
+from clusteralign.plots.style import canvas, off_screen
 
 
 def planted_k(repeats: int) -> pd.DataFrame:
@@ -91,7 +91,7 @@ def draw(curve: pd.DataFrame) -> None:
         ax.plot([0, 1], [0, 1], color="lightgrey", linestyle="--")
         ax.plot(curve["confidence"], curve["holds"], "o-", clip_on=False)
         ax.set(xlim=(0, 1), ylim=(0, 1), xlabel="Stated confidence", ylabel="Share of calls that hold")
-    (Path(__file__).parents[1] / "nbs" / "images" / "calibration.png").write_bytes(render(ax, "png", 150))
+    ca.plots.save(ax, Path(__file__).parents[1] / "nbs" / "images" / "calibration.png", dpi=150, overwrite=True)
 
 
 def main() -> None:

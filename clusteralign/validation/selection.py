@@ -23,6 +23,7 @@ from ..core.frames import Matrix, as_matrix
 from ..core.intake import InputError, InputWarning, check_count, some
 from ..core.samples import match_samples
 from ..embed.reducer import Prepared
+from ..markers.ranking import largest
 from ..preprocess.normalise import Preprocessor
 from .signature import FEWEST_FEATURES, Signature, percentiles, similarity
 
@@ -69,17 +70,9 @@ class Discovery:
         if len(columns) <= count:
             return columns
         variances = np.concatenate([self.block(span).var(axis=0) for span in self.values.spans(columns)])
-        return columns[np.sort(np.argsort(-variances, kind="stable")[:count])]
+        return columns[np.sort(largest(variances, count))]
 
 # %% ../../nbs/validation/42_selection.ipynb #307953aa
-def _largest(values: np.ndarray, count: int) -> np.ndarray:
-    "The positions of the `count` largest, best first, and the earlier of equals. A sort of all would be slow."
-    top = (
-        np.flatnonzero(values >= np.partition(values, -count)[-count]) if count < len(values) else np.r_[: len(values)]
-    )
-    return top[np.argsort(-values[top], kind="stable")[:count]]
-
-
 def choose_features(cohort: Discovery, columns: np.ndarray, count: int, held_out: list[np.ndarray]) -> list[np.ndarray]:
     "For each mask of `held_out` samples, the best `count` of `columns` by the other samples, best first."
     k = len(cohort.subtypes)
@@ -97,7 +90,7 @@ def choose_features(cohort: Discovery, columns: np.ndarray, count: int, held_out
         variance = (square - (size * mean**2).sum(axis=0))[varying].clip(1e-12) / size.sum()
         scores = mean.take(varying, axis=1) / np.sqrt(variance + 4 * np.median(variance) if len(varying) else 1)
         gaps = (scores[own] - scores[(own + step) % k] for step in range(1, k) for own in range(k))
-        turns = np.column_stack([_largest(gap, count) for gap in gaps])
+        turns = np.column_stack([largest(gap, count) for gap in gaps])
         chosen.append(columns[varying[pd.unique(turns.ravel())[:count]]])
     return chosen
 

@@ -16,7 +16,7 @@ import pandas as pd
 from ..core.features import SPOILT, name_parts
 from ..core.intake import InputError, Step, some, step
 from .cells import key, to_number
-from .matrix import observed, read_grid, tidy_grid
+from .grid import observed, read_grid, tidy_grid
 from .orientation import sides_by_names
 from .study import ID_COLUMNS, PATIENT_COLUMNS
 from .tables import FrameTable, Table, short_name

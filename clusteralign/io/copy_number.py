@@ -20,7 +20,7 @@ from ..core.intake import InputError, InputWarning, Step, record, some, step
 from ..core.samples import choose_samples
 from .files import as_path, files_in
 from .genome import ucsc_names
-from .matrix import observed, read_grid, tidy_grid
+from .grid import observed, read_grid, tidy_grid
 from .orientation import SEGMENT_COLUMNS, segment_columns
 from .study import Samples, given_samples, is_study, study_around, study_file
 from .tables import Table, open_table, short_name

@@ -25,7 +25,7 @@ from ..core.samples import barcode_parts, choose_samples, match_samples, patient
 from .calls import CALL_COLUMNS, Calls, read_calls
 from .cells import as_list, key
 from .files import as_path, files_in, sample_names
-from .matrix import stated_sides
+from .grid import stated_sides
 from .panels import common_genes, narrow_files, panel_lists, study_panels
 from .study import Samples, given_samples, is_study, study_around, study_file
 from .tables import open_table, short_name

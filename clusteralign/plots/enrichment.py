@@ -12,8 +12,9 @@ from matplotlib.axes import Axes
 
 from ..core.intake import InputError
 from ..markers.pathways import Pathways
-from .heatmaps import block_edges, colour_bar, paint, track
+from .heatmaps import colour_bar, paint
 from .style import MUTED, Colours, canvas, colours_of, name_columns, name_rows
+from .tracks import block_edges, track
 
 # %% ../../nbs/plots/18_enrichment.ipynb #fec82fc0
 def pathways(

@@ -16,9 +16,10 @@ from matplotlib.lines import Line2D
 
 from ..core.intake import InputError
 from ..models.base import Subtyper
-from .heatmaps import block_edges, colour_bar, paint, similar_order
+from .heatmaps import colour_bar, paint, similar_order
 from .scatter import thin
 from .style import ACCENT, INK, MUTED, Colours, canvas, colours_of, legend, shown, text_width
+from .tracks import block_edges
 
 # %% ../../nbs/plots/35_hierarchy.ipynb #38695099
 _LINES: dict[str, dict] = {

@@ -20,7 +20,6 @@ from ..core.frames import MatrixLike, as_mutations
 from ..core.intake import InputError, some
 from ..core.samples import match_samples
 from ..io.mutations import variant_classes
-from .heatmaps import block_edges, by_subtype, top_bars
 from clusteralign.plots.style import (
     COLOURS,
     FAINT,
@@ -33,6 +32,7 @@ from clusteralign.plots.style import (
     strip,
     swatch,
 )
+from .tracks import block_edges, by_subtype, top_bars
 
 # %% ../../nbs/plots/25_mutations.ipynb #58292725
 def _burden_bars(ax: Axes, burden: np.ndarray, gap: float) -> None:
